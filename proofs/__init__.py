@@ -1,0 +1,1 @@
+"""What the paper says, in SymPy, as printed. `proofs.paper` lists its results in order."""

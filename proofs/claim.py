@@ -1,0 +1,125 @@
+"""What a claim is, and how the claims of one result are gathered."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from sympy import Basic, Expr, Float, Rel, evaluate
+from sympy.logic.boolalg import BooleanAtom
+
+from proofs.reasons import Reason
+
+Kind = Literal["statement", "step", "repair", "sharpening"]
+
+
+@dataclass(frozen=True)
+class Family:
+    """Paths indexed by `t`: (value, count) runs in order. Counts are rounded down.
+
+    A claim is checked at each of `points`. If it has a limit or says that constants exist, t tends to `towards`.
+    """
+
+    m0: Expr
+    runs: Sequence[tuple[Any, Any]]
+    points: Sequence[Any]
+    towards: Expr | None = None
+    params: Mapping[Any, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A claim about a strategy as it plays, which no single path decides. Its `states` is for display.
+
+    tree: Ville's inequality, summed over a whole Bernoulli tree. simulation: the same, sampled.
+    game: betting round by round, as in Appendix D, gives the mixture's wealth.
+    """
+
+    method: Literal["tree", "simulation", "game"]
+    strategy: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`states` is true for every path, m0 and value of its variables that meet `given` and `added`."""
+
+    id: str
+    title: str
+    states: Basic
+    given: Sequence[Basic] = ()  # the paper's hypothesis
+    added: Sequence[Basic] = ()  # ours, shown beside it
+    by: Sequence[Reason] | None = None  # the proof offered; () leaves it to algebra alone
+    kind: Kind = "statement"
+    result: str = "user"
+    mends: Sequence[str] = ()  # the claims that this one repairs
+    supplied: bool = False  # a step that the paper does not display
+    exists: Sequence[Basic] = ()  # the variables of "there exist constants such that"
+    on: Family | Trial | None = None  # where it is checked, if not by the search
+    void_by: str | None = None  # a link in a case that this other claim shows to be empty
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        for part in (self.states, *self.hypothesis):
+            if not isinstance(part, Basic) or isinstance(part, BooleanAtom):
+                raise ValueError(f"{self.id}: a condition has collapsed to {part}")
+            if part.has(Float):
+                raise ValueError(f"{self.id}: write decimals as Rational")
+
+    @property
+    def hypothesis(self) -> tuple[Basic, ...]:
+        return (*self.given, *self.added)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A lemma, theorem or passage. A `prose` one is a remark or a discussion."""
+
+    label: str
+    name: str
+    title: str
+    prose: bool
+    build: Callable[[], Iterable[Claim]]
+
+    @cached_property
+    def claims(self) -> tuple[Claim, ...]:
+        with evaluate(False):
+            return tuple(
+                replace(
+                    claim,
+                    id=self.qualify(claim.id),
+                    result=self.label,
+                    mends=tuple(map(self.qualify, claim.mends)),
+                    void_by=claim.void_by and self.qualify(claim.void_by),
+                )
+                for claim in self.build()
+            )
+
+    def qualify(self, name: str) -> str:
+        return name if "/" in name else f"{self.label}/{name}"
+
+
+def result(label: str, name: str, title: str, prose: bool = False) -> Callable[[Callable[[], Iterable[Claim]]], Result]:
+    """Make a result of a function that yields its claims. SymPy simplifies nothing that the function builds."""
+    return lambda build: Result(label, name, title, prose, build)
+
+
+def step(name: str, title: str, states: Basic, given: Sequence[Basic] = (), **rest: Any) -> Claim:
+    """A displayed line of a proof."""
+    return Claim(name, title, states, given, **{"by": (), "kind": "step", **rest})
+
+
+def aside(name: str, title: str, states: Basic, given: Sequence[Basic] = (), **rest: Any) -> Claim:
+    """A line that a checked proof needs and the paper does not display."""
+    return step(name, title, states, given, supplied=True, **rest)
+
+
+def repair(name: str, title: str, states: Basic, given: Sequence[Basic] = (), **rest: Any) -> Claim:
+    """The mended form of the claim called `name`. A proof that cites that claim gets this one."""
+    return Claim(f"{name}-mended", title, states, given, **{"by": (), "kind": "repair", "mends": (name,), **rest})
+
+
+def chain(name: str, given: Sequence[Basic], start: Expr, *links: tuple[Any, ...], **rest: Any) -> Iterator[Claim]:
+    """`start <= e1 <= e2 ...`, each link as (sign, right side, title, reasons ...). Citing `name` cites them all."""
+    for number, (sign, side, title, *reasons) in enumerate(links, 1):
+        yield step(f"{name}-{number}", title, Rel(start, side, sign), given, by=reasons, **rest)
+        start = side

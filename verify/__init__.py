@@ -1,0 +1,26 @@
+"""Audit of arXiv:2604.20172v2, and its betting strategies."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that `verify --help` does not wait for SymPy.
+_HOMES = {
+    "InputError": "verify.errors",
+    "ConvergenceError": "verify.errors",
+    "log_wealth": "verify.wealth.api",
+    "best_bet": "verify.wealth.api",
+    "regret": "verify.wealth.api",
+    "kl_inf": "verify.wealth.api",
+    "log_wealth_process": "verify.data.api",
+    "Bettor": "verify.data.api",
+    "check_claim": "verify.audit.api",
+    "run_audit": "verify.audit.api",
+    "replay": "verify.audit.api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'verify' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

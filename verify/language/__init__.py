@@ -1,0 +1,1 @@
+"""The claim language: text to SymPy, SymPy to text, and definitions unfolded."""

@@ -1,0 +1,132 @@
+"""Unfold the paper's notation, down to what an evaluator or the prover knows.
+
+What is left is made of Rational, E, oo, Add, Mul, Pow, log, exp, Abs, Min, Max, Piecewise, relations, And, Or, Not,
+`total`, `Mixed`, variables, m0, the best bets, and the names and functions in `keep`. Nothing is simplified.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sympy import And, Basic, Expr, Integral, Mul, Pow, Symbol, evaluate, exp, log
+
+from proofs import notation
+from proofs.claim import Claim
+from proofs.notation import VARIABLES, Density, Mass, Mixed, W, alpha, m0
+from proofs.symbols import Constant, Name, Notation, substitute, ville
+from verify.errors import InputError
+
+Settings = Mapping[str, Expr]  # the constants that differ from their printed values, by name
+
+# What the three arithmetics compute directly, because the definition would lose digits or time.
+MEASURED = frozenset(
+    {"n", "S", "V", "f", "on_boundary", "on_boundary_oj", "lnW_star", "lnW_star_oj"}
+    | {name for name in notation.NAMES if name.startswith(("lnW_", "R_"))}
+)
+
+
+def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) -> Basic:
+    """A Ville event becomes its consequence ln W_n <= ln(1/alpha), which does not depend on the path's order."""
+
+    def walk(node: Basic) -> Basic:
+        if isinstance(node, Constant):
+            return settings.get(node.name, node.definition)
+        if isinstance(node, Name):
+            return node if node.definition is None or node.name in keep else walk(node.definition)
+        if isinstance(node, ville):
+            return walk(node.args[0] <= log(1 / alpha))
+        if isinstance(node, Integral):
+            return walk(_integrate(node.function, *node.limits[0]))
+        if isinstance(node, Notation) and type(node).__name__ not in keep and (known := node.definition()) is not None:
+            return walk(known)
+        return node.func(*map(walk, node.args)) if node.args else node
+
+    with evaluate(False):
+        return walk(expr)
+
+
+def _derivative(expr: Expr, variable: Symbol) -> Expr:
+    with evaluate(True):
+        return expr.doit().diff(variable)
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    return [factor for part in expr.args for factor in _factors(part)] if expr.is_Mul else [expr]
+
+
+def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Expr:
+    """Pull out constant factors, and substitute for an affine argument."""
+    factors = _factors(integrand)
+    constant = Mul(*(factor for factor in factors if not factor.has(variable)))
+    moving = sorted((factor for factor in factors if factor.has(variable)), key=lambda factor: factor.func != W)
+
+    def between(inner: Expr, integral: Any) -> Expr:
+        slope = _derivative(inner, variable)
+        if slope.has(variable):
+            raise InputError(f"cannot integrate over {variable}: {inner} is not affine in it")
+        ends = (substitute(inner, {variable: point}) for point in (start, end))
+        return constant * integral(*ends) / slope
+
+    match moving:
+        case []:
+            return constant * (end - start)
+        case [Density() as density]:
+            return between(density.args[0], lambda u, v: Mass(Symbol(density.prior.name), u, v))
+        case [W() as wealth, Density() as density] if wealth.args == density.args:
+            return between(wealth.args[0], lambda u, v: Mixed(Symbol(density.prior.name), u, v))
+        case [W() as wealth]:
+            return between(wealth.args[0], lambda u, v: Mixed(Symbol("uniform"), u, v) / notation.UNIFORM.density)
+        case [Pow() as power] if power.exp.has(notation.n) and not power.exp.has(variable):
+            rise = power.exp + 1
+            return between(power.base, lambda u, v: (v**rise - u**rise) / rise)
+    if all(factor.is_Pow and not factor.base.has(variable) for factor in moving):
+        exponent = sum((factor.exp * log(factor.base) for factor in moving[1:]), moving[0].exp * log(moving[0].base))
+        return between(exponent, lambda u, v: exp(v) - exp(u))
+    raise InputError("an integral may hold W, a density or their product, times factors free of its variable")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A claim, ready for evaluation. `given` includes the domains of its `variables`."""
+
+    claim: Claim
+    states: Basic
+    given: tuple[Basic, ...]
+    variables: tuple[Name, ...]
+    settings: Settings = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, claim: Claim, settings: Settings) -> "Problem":
+        states = unfold(claim.states, settings)
+        given = [part for condition in claim.hypothesis for part in conjuncts(unfold(condition, settings))]
+        variables = variables_of(states, *given)
+        domains = [condition for variable in variables for condition in variable.domain]
+        return cls(claim, states, (*domains, *given), variables, settings)
+
+    @property
+    def scale(self) -> Expr:
+        """The scale of the Robbins priors."""
+        return self.settings.get("prior_scale", notation.CONSTANTS["prior_scale"].definition)
+
+    @property
+    def villes(self) -> tuple[Name, ...]:
+        """The log-wealths that a counterexample must keep below ln(1/alpha) at every time."""
+        return tuple(event.args[0] for part in self.claim.hypothesis for event in sorted(part.atoms(ville), key=str))
+
+
+def conjuncts(condition: Basic) -> list[Basic]:
+    return [part for arg in condition.args for part in conjuncts(arg)] if isinstance(condition, And) else [condition]
+
+
+def free_names(expr: Basic) -> set[Name]:
+    """The names in an unfolded expression, without the `y` that a `total` runs over."""
+    if isinstance(expr, Name):
+        return {expr} | ({notation.s0} if expr.name.endswith("_aggregate") else set())
+    names = set().union(*map(free_names, expr.args))
+    return names - {notation.y} if isinstance(expr, notation.total) else names
+
+
+def variables_of(*exprs: Basic) -> tuple[Name, ...]:
+    """The variables, other than the path and m0, of unfolded expressions."""
+    names = set().union(*map(free_names, exprs)) - {m0}
+    return tuple(variable for variable in VARIABLES if variable in names)
