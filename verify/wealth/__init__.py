@@ -1,0 +1,1 @@
+"""Paths, best bets and mixture integrals. Knows the priors, and no claims."""
