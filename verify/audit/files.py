@@ -1,0 +1,109 @@
+"""Reading our JSON files, and writing a set of files so that a failure leaves the earlier set whole."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from errno import EISDIR
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import TypeVar
+
+import msgspec
+
+from verify.audit.model import FORMAT
+from verify.errors import InputError
+
+FILE_BYTES = 100_000_000
+Record = TypeVar("Record")
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+def encode(record: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
+
+
+def read(file: str | Path, kind: type[Record], what: str) -> Record:
+    """A file of ours, called `what` in messages. A truncated, a foreign and a newer file each say so."""
+    try:
+        with open(file, "rb") as stream:
+            content = stream.read(FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    if len(content) > FILE_BYTES:
+        raise InputError(f"{file} is too large for a {what}: the limit is {FILE_BYTES:,} bytes")
+    try:
+        document = content.decode("utf-8-sig")
+        version = msgspec.json.decode(document, type=_Header).format
+        if version > FORMAT:
+            raise InputError(f"{file} has a newer format ({version}) than this version reads ({FORMAT}): upgrade")
+        if version < 1:
+            raise msgspec.ValidationError(f"there is no format {version}")
+        return msgspec.json.decode(document, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        if "truncated" in str(error) or "unexpected end" in str(error):
+            raise InputError(f"{file} is truncated: it ends before the {what} does") from None
+        raise InputError(f"{file} is a foreign file, not a {what} of this suite: {error}") from None
+
+
+def check_writable(files: Iterable[Path]) -> None:
+    """Find out before the work starts, and leave nothing behind."""
+    for file in files:
+        with _writing(file):
+            if file.is_dir():
+                raise OSError(EISDIR, os.strerror(EISDIR))
+            TemporaryFile(dir=next(folder for folder in file.absolute().parents if os.path.lexists(folder))).close()
+
+
+def write(files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None:
+    """Stage every file beside its place, then rename them all and remove the `stale` ones."""
+    check_writable(files)
+    with ExitStack() as cleanup:
+        stages: dict[Path, Path] = {}
+        moves = []
+        for file, content in files.items():
+            with _writing(file):
+                place = file.resolve()
+                if place.parent not in stages:
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                    stage = cleanup.enter_context(TemporaryDirectory(prefix=".verify-", dir=place.parent))
+                    stages[place.parent] = Path(stage)
+                moves.append((stages[place.parent] / place.name, place))
+                with open(moves[-1][0], "wb") as stream:
+                    stream.write(content)
+                    stream.flush()
+                    os.fsync(stream.fileno())  # a full disk may show only now
+        with _uninterrupted():
+            for staged, place in moves:
+                with _writing(place):
+                    staged.replace(place)
+            for file in set(stale) - set(files):
+                with _writing(file):
+                    file.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from None
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C and a request to stop until the block ends. Only the main thread receives them."""
+    held: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda got, _: held.append(got)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])
