@@ -1,0 +1,1 @@
+"""The paper's strategies on a stream of observations, in float64."""
