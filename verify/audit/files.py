@@ -1,6 +1,7 @@
 """Reading our JSON files, and writing a set of files so that a failure leaves the earlier set whole."""
 
 import os
+import re
 import signal
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,15 +13,25 @@ from typing import TypeVar
 
 import msgspec
 
-from verify.audit.model import FORMAT
+from verify.audit.model import FORMAT, PAPER, Report
 from verify.errors import InputError
+from verify.language.spelling import quoted
 
 FILE_BYTES = 100_000_000
 Record = TypeVar("Record")
 
 
+class TruncatedError(InputError):
+    """A file ends too soon."""
+
+
 class _Header(msgspec.Struct):
     format: int
+
+
+def witness_name(claim: str) -> str:
+    """Where a finding's witness goes, within the report's folder."""
+    return f"witnesses/{claim.replace('/', '--')}.json"
 
 
 def encode(record: object) -> bytes:
@@ -46,8 +57,16 @@ def read(file: str | Path, kind: type[Record], what: str) -> Record:
         return msgspec.json.decode(document, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         if "truncated" in str(error) or "unexpected end" in str(error):
-            raise InputError(f"{file} is truncated: it ends before the {what} does") from None
+            raise TruncatedError(f"{file} is truncated: it ends before the {what} does") from None
         raise InputError(f"{file} is a foreign file, not a {what} of this suite: {error}") from None
+
+
+def read_report(file: str | Path) -> Report:
+    """A report or a baseline, of any version of the paper."""
+    report = read(file, Report, "report")
+    if re.sub(r"v\d+$", "", report.paper) != re.sub(r"v\d+$", "", PAPER):
+        raise InputError(f"{file} is a foreign file: it is about {quoted(report.paper)}, not {PAPER}")
+    return report
 
 
 def check_writable(files: Iterable[Path]) -> None:

@@ -82,5 +82,6 @@ class Report(Struct, kw_only=True):
     changed: dict[str, tuple[Verdict, Verdict]] = {}  # a what-if run's changes: id -> (as printed, now)
     versions: dict[str, str] = {}
     domain: str = ""  # what the search covers, in a sentence
+    definitions: dict[str, str] = {}  # what each name in the statements stands for
     claims: list[Outcome]
     constants: list[ConstantRow] = []

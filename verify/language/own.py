@@ -15,11 +15,12 @@ from verify.errors import InputError
 from verify.language.limits import constant_value
 from verify.language.parse import is_condition, parse, parse_conditions
 from verify.language.spelling import quoted, unknown
+from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
 
 FILE_BYTES = 1_000_000
 TITLE_LENGTH = 500
-_ID = re.compile(r"(?=.{1,80}$)\w[\w.+-]*([ /]\w[\w.+-]*)*")
+_ID = re.compile(r"(?=.{1,60}$)(?!.*--)\w[\w.+-]*([ /]\w[\w.+-]*)*")
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -40,6 +41,9 @@ def own_claim(states: str, given: str = "", *, id: str = "claim", title: str = "
     # The engine reads the event through what it implies, which is sound only for a plain assumption.
     if statement.has(ville) or any(part.has(ville) and not isinstance(part, ville) for part in hypothesis):
         raise InputError("ville(...) can only be assumed: put it in the hypothesis, joined by 'and'")
+    # Workers and witness files get the claim as it is printed, so that form must be within the limits too.
+    for printed in filter(None, (text(statement), hypothesis_text(hypothesis))):
+        parse(printed)
     claim = Claim(id, title, statement, hypothesis)
     Problem.of(claim, {})  # refuses an integral that the engine cannot take
     return claim
@@ -78,7 +82,7 @@ def _claims(document: dict[str, object], taken: Collection[str]) -> list[Claim]:
             entry = msgspec.convert(table, _Entry)
             name = f"claim {number} ({quoted(entry.id)})"
             if not _ID.fullmatch(entry.id):
-                raise InputError("an id is up to 80 letters, digits and _ . + -, in words joined by / or a space")
+                raise InputError("an id is up to 60 letters, digits and _ . + -, with / or a space between words and no --")
             if owner := owners.get(entry.id.casefold()):
                 raise InputError(f"{owner} already has this id")
             if len(entry.title) > TITLE_LENGTH:
