@@ -13,9 +13,10 @@ _HOMES = {
     "kl_inf": "verify.wealth.api",
     "log_wealth_process": "verify.data.api",
     "Bettor": "verify.data.api",
-    "check_claim": "verify.audit.api",
-    "run_audit": "verify.audit.api",
-    "replay": "verify.audit.api",
+    "check_claim": "verify.api",
+    "run_audit": "verify.api",
+    "replay": "verify.api",
+    "diff": "verify.api",
 }
 __all__ = list(_HOMES)
 

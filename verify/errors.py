@@ -1,4 +1,4 @@
-"""The two ways in which a call can fail."""
+"""The ways in which a call can fail."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,11 @@ class InputError(ValueError):
 
 class ConvergenceError(ArithmeticError):
     """A value could not be computed to the accuracy asked for."""
+
+
+class SelfCheckError(RuntimeError):
+    """The suite got a known answer wrong, so it gives no verdicts."""
+
+
+class WorkerError(RuntimeError):
+    """A worker process or the cluster was lost before the work was done."""
