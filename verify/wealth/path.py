@@ -133,6 +133,11 @@ class Path:
         return tuple((y, count) for x, count in self.counts if (y := mpq(x.numerator, x.denominator) - m0))
 
     @cached_property
+    def integers(self) -> tuple[tuple[Any, Any, int], ...]:
+        """(numerator, denominator, count) for each of `steps`."""
+        return tuple((y.numerator, y.denominator, count) for y, count in self.steps)
+
+    @cached_property
     def n(self) -> int:
         return sum(count for _, count in self.counts)
 

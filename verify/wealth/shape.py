@@ -1,0 +1,120 @@
+"""The wealth as a function of the bet: at one bet, across a window of bets, and as a power series at 0.
+
+Numbers here are mpmath's raw floats, whose precision is an argument and not a global, or its integers in fixed point.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from math import log2, prod
+from operator import mul
+from typing import Any
+
+from mpmath.libmp import MPZ, fone, from_man_exp, fzero, mpf_add, mpf_div, mpf_exp, mpf_log, mpf_mul, mpf_pow_int
+
+from verify.wealth.best import magnitude, ratios
+from verify.wealth.path import Path
+
+Raw = tuple[int, Any, int, int]  # sign, mantissa, exponent, length of the mantissa
+
+
+def fixed(x: Any, bits: int) -> Any:
+    return (x.numerator << bits) // x.denominator
+
+
+def _product(factors: list[Any], bits: int) -> tuple[Any, int]:
+    """The mantissa and exponent of a product of integers."""
+    mantissa, exponent = MPZ(1), 0
+    for start in range(0, len(factors), 6):
+        mantissa = prod(factors[start : start + 6], start=mantissa)
+        if (excess := mantissa.bit_length() - bits) > 0:
+            mantissa >>= excess
+            exponent += excess
+    return mantissa, exponent
+
+
+def _by_count(pairs: Iterable[tuple[Any, int]]) -> dict[int, list[Any]]:
+    groups = defaultdict(list)
+    for item, count in pairs:
+        groups[count].append(item)
+    return groups
+
+
+def log_wealth_at(path: Path, bet: Any, bits: int) -> Raw:
+    """f at a rational bet whose factors are positive, to 2^-bits; a small bet keeps as many significant bits."""
+    if not bet or not path.steps:
+        return fzero  # type: ignore[no-any-return]
+    largest = abs(bet) * max(-path.steps[0][0], path.steps[-1][0])
+    bits += path.n.bit_length() + 2 * max(0, -magnitude(largest)) + 20
+    a, b = bet.numerator, bet.denominator
+    total: Raw = fzero
+    for count, group in _by_count(((p, q * b), count) for p, q, count in path.integers).items():
+        top = from_man_exp(*_product([q - a * p for p, q in group], bits))
+        bottom = from_man_exp(*_product([q for _, q in group], bits))
+        total = mpf_add(total, mpf_mul(from_man_exp(count, 0), mpf_log(mpf_div(top, bottom, bits), bits)), bits)
+    return total
+
+
+def _power_sums(pairs: list[tuple[Any, int]], bits: int, spare: int, most: int) -> list[Any]:
+    """The sums of count * u^k for k = 1 ... most, or until they vanish. Of the `bits` in u, `spare` are dropped."""
+    pairs = sorted(pairs, key=lambda pair: -abs(pair[0]))
+    us = [u for u, _ in pairs]
+    terms = [u * count for u, count in pairs]
+    sums: list[Any] = []
+    while terms and len(sums) < most:
+        sums.append(sum(terms) >> spare)
+        terms = [term * u >> bits for term, u in zip(terms, us, strict=False)]
+        while terms and terms[-1].bit_length() <= 2:
+            terms.pop()
+    while sums and sums[-1].bit_length() <= 2:
+        sums.pop()
+    return sums
+
+
+class Window:
+    """W(centre + radius x) / W(centre) for x in [-1, 1], to about `bits` bits.
+
+    Factors that hardly move share one power series for their logarithm, whose cost at a node depends neither on their
+    number nor on their counts. The others are multiplied out.
+    """
+
+    def __init__(self, path: Path, centre: Any, radius: Any, bits: int) -> None:
+        self.centre, self.radius = centre, radius
+        spare = path.n.bit_length()
+        width = bits + spare
+        pairs = list(zip(ratios(path, centre, radius, width), (count for _, count in path.steps), strict=True))
+        # The series is worth as many terms as multiplying everything out would cost.
+        terms = min(2 * bits, sum(2 + 2 * count.bit_length() for _, count in pairs))
+        limit = MPZ(2.0 ** (30 - (bits / terms) % 1)) << width >> (30 + bits // terms) if pairs else 0
+        sums = _power_sums([pair for pair in pairs if abs(pair[0]) <= limit], width, spare, 4 * width)
+        sharp = [pair for pair in pairs if abs(pair[0]) > limit]
+        extra = max((count.bit_length() for _, count in sharp), default=0)
+        self.bits = bits + extra
+        self.series = [-(total << extra) // k for k, total in enumerate(sums, 1)][::-1]
+        self.sharp = _by_count((u >> (spare - extra), count) for u, count in sharp)
+
+    def __call__(self, xs: list[Any]) -> list[Raw]:
+        """The values at these x, which are in fixed point with `self.bits` bits."""
+        bits, values = self.bits, []
+        one = MPZ(1) << bits
+        for x in xs:
+            total = 0
+            for coefficient in self.series:
+                total = (total + coefficient) * x >> bits
+            value = mpf_exp(from_man_exp(total, -bits), bits) if total else fone
+            for count, us in self.sharp.items():
+                mantissa, exponent = _product([one - (u * x >> bits) for u in us], bits)
+                factor = from_man_exp(mantissa, exponent - bits * len(us))
+                value = mpf_mul(value, factor if count == 1 else mpf_pow_int(factor, count, bits), bits)
+            values.append(value)
+        return values
+
+
+def taylor(path: Path, radius: Any, terms: int, bits: int) -> list[Any]:
+    """The first coefficients of W(radius x), in fixed point. Stable while |radius y| <= 1/4 and W is moderate."""
+    spare = path.n.bit_length() + int(log2(terms))
+    us = ratios(path, 0 * radius, radius, bits + spare)
+    sums = _power_sums([(u, count) for u, (_, count) in zip(us, path.steps, strict=True)], bits + spare, spare, terms)
+    coefficients = [MPZ(1) << bits]
+    for k in range(1, terms):  # W' = f' W
+        coefficients.append(-(sum(map(mul, sums, reversed(coefficients))) >> bits) // k)
+    return coefficients
