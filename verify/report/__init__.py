@@ -1,0 +1,1 @@
+"""Results to terminal, Markdown, HTML and JUnit XML. Nothing here decides a verdict."""

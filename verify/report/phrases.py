@@ -1,0 +1,257 @@
+"""The computed sentences that the views share. All are plain text, which each view escapes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from proofs.claim import Claim
+from proofs.notation import VARIABLES, Mass, Mixed, f, m0, total
+from proofs.paper import RESULTS
+from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Witness
+from verify.language.unfold import free_names, unfold
+from verify.report.numbers import apart, brief, rounded
+from verify.report.story import SEVERITIES, Entry, Finding, Section, Story, name_of, tally
+
+MOST_VALUES = 8  # a path with more distinct values is only summarised
+
+# Control characters, the marks that reorder text, and what XML cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """One line that can neither steer a terminal nor break a file."""
+    return re.sub(r"[^\S ]", " ", _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *most, last = list(words) or [""]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def sentence(text: str) -> str:
+    return text if not text or text[-1] in ".?!" else f"{text}."
+
+
+def tallied(entries: Iterable[Entry]) -> str:
+    counts = tally(entries).items()
+    return ", ".join(f"{count} {'hold' if verdict == 'holds' and count > 1 else verdict}" for verdict, count in counts)
+
+
+def short_name(label: str) -> str:
+    """B.7 for a numbered result, and its name for any other."""
+    return label if re.fullmatch(r"\w\.\d+", label) else name_of(label)
+
+
+def place(finding: Finding) -> str:
+    """Such as "Theorem 4.1 and the proof of Lemma B.5"."""
+    stated = {entry.claim.result for entry in finding.entries if entry.claim.kind != "step"}
+    direct = [label for label in finding.places if label in stated or RESULTS[label].prose]
+    proofs = [name_of(label) for label in finding.places if label not in direct]
+    text = listed([*map(name_of, direct), *[f"the proof{'s' * (len(proofs) > 1)} of {listed(proofs)}"] * bool(proofs)])
+    return text[0].upper() + text[1:]
+
+
+def standing(section: Section, story: Story) -> str:
+    """What a reader must know beside a result's verdict."""
+    findings = story.findings_in(section.gaps or section.statements)
+    mended = bool(findings) and all(finding.mended for finding in findings)
+    if section.gaps:
+        gaps, steps = ("a gap", "step is") if len(section.gaps) == 1 else (f"{len(section.gaps)} gaps", "steps are")
+        return f"It holds, but its proof has {gaps}" + (f"; the mended {steps} checked." if mended else ".")
+    if section.verdict in FAILING and section.label in RESULTS:
+        failing = sum(entry.failing for entry in section.statements)
+        share = f"{failing} of its {len(section.statements)} statements" if len(section.statements) > 1 else "It"
+        return f"{share} {'fail' if failing > 1 else 'fails'} as printed" + (
+            "; as mended, all hold." if mended else "."
+        )
+    return ""
+
+
+def outcome_sentences(story: Story) -> Iterator[str]:
+    if story.results:
+        yield from _paper_sentences(story)
+    if picked := [entry for entry in story.loose if entry not in story.own]:
+        yield f"{counted(len(picked), 'single claim')} from the paper: {tallied(picked)}."
+    if story.own:
+        yield f"Your {counted(len(story.own), 'claim')}: {tallied(story.own)}."
+    if story.unsettled:
+        yield f"No verdict was reached on {counted(len(story.unsettled), 'claim')}, which must not be read as holding."
+
+
+def _paper_sentences(story: Story) -> Iterator[str]:
+    def names(sections: Sequence[Section]) -> str:
+        return listed(short_name(section.label) for section in sections)
+
+    results = story.results
+    verdicts = Counter(section.verdict for section in results)
+    failing = [section for section in results if section.verdict in FAILING]
+    parts = [
+        (verdicts["proved"], "is proved", "are proved"),
+        (verdicts["holds"], "holds on every case tried", "hold on every case tried"),
+        (len(failing), *(f"{verb} a statement that fails as printed ({names(failing)})" for verb in ("has", "have"))),
+    ]
+    if any(count for count, *_ in parts):
+        yield f"Of {counted(len(results), 'result')} audited, {_shares(parts)}."
+
+    steps = [entry for section in results for entry in section.of_kind("step") if entry.outcome and not entry.ours]
+    if steps:
+        broken = sum(entry.failing for entry in steps)
+        text = (
+            f"Of {counted(len(steps), 'displayed proof step')}, {_shares([(broken, 'fails', 'fail')]) or 'none fails'}"
+        )
+        gaps = [section for section in results if section.gaps]
+        yield text + (
+            f"; this leaves a gap in the proof of {names(gaps)}, but no statement there fails." if gaps else "."
+        )
+
+    if findings := [finding for finding in story.findings if finding.lead not in story.own]:
+        severities = Counter(finding.severity for finding in findings)
+        plurals = ("change a result", "need rewording", "are harmless", "are not rated")
+        singulars = ("changes a result", "needs rewording", "is harmless", "is not rated")
+        shares = _shares(zip((severities[severity] for severity in SEVERITIES), singulars, plurals, strict=True))
+        mended = sum(finding.mended for finding in findings)
+        repaired = "each has" if mended == len(findings) else _shares([(mended, "has", "have")]) or "none has"
+        yield f"The failures come to {counted(len(findings), 'finding')}, of which {shares}; {repaired} a checked repair."
+
+
+def _shares(parts: Iterable[Sequence[object]]) -> str:
+    return listed(f"{count} {one if count == 1 else many}" for count, one, many in parts if count)
+
+
+def source(entry: Entry) -> str:
+    """Whose formula a finding shows, and where it stands."""
+    name = name_of(entry.claim.result)
+    if entry.claim.result not in RESULTS:
+        return "Your claim"
+    if entry.ours:
+        return f"{entry.role.capitalize()} for {name}"
+    return f"As printed in {'the proof of ' * (entry.claim.kind == 'step' and not RESULTS[entry.claim.result].prose)}{name}"
+
+
+def opening(entry: Entry) -> str:
+    """How a referee introduces the formula."""
+    if entry.ours or entry.claim.result not in RESULTS:
+        return f"This claim is not the paper's own ({entry.claim.id}):"
+    return "One step reads:" if entry.claim.kind == "step" else "We read the claim as:"
+
+
+def refutation(entry: Entry) -> str:
+    """The witness with both sides, or the argument that stands in for one."""
+    assert entry.outcome
+    outcome, witness = entry.outcome, case(entry.claim, entry.outcome)
+    there = sides(outcome)
+    if witness and there and "limit" not in outcome.evidence:
+        return f"Take {witness}. Then {there}."
+    return " ".join([f"Take {witness}."] * bool(witness) + [sentence(outcome.method)])
+
+
+def reach(finding: Finding, story: Story) -> str:
+    """Where else a finding shows, what rests on it, and which results it leaves standing."""
+    parts = []
+    if others := [name_of(label) for label in finding.places[1:]]:
+        parts.append(f"The same applies in {listed(others)}.")
+    if finding.affects:
+        parts.append(f"It also bears on {listed(map(name_of, finding.affects))}.")
+    standing = [s.name for s in story.results if s.label in finding.places and s.verdict in HOLDING]
+    if standing:
+        parts.append(f"We found no fault in the statement{'s' * (len(standing) > 1)} of {listed(standing)}.")
+    return " ".join(parts)
+
+
+def what_if(report: Report) -> str:
+    values = listed(f"{name} = {value}" for name, value in report.settings.items())
+    changes = _shares([(len(report.changed), "verdict changes", "verdicts change")]) or "no verdict changes"
+    return f"{values} (not the paper as printed): {changes}"
+
+
+def supported(row: ConstantRow) -> str:
+    if row.supported is None:
+        return "no closed proof uses it"
+    return row.supported + (f", where {row.binds} binds" if row.binds else ", the end of the range tried")
+
+
+def refuted(row: ConstantRow) -> str:
+    if row.refuted:
+        return f"at {row.refuted}, by a certified counterexample to {row.refutes}"
+    return f"no counterexample found as far as {row.searched_to}" if row.searched_to else ""
+
+
+def evidence(outcome: Outcome) -> str:
+    """The method, and the counts that go with the verdict."""
+    counts = [
+        (outcome.cases, f"{counted(outcome.cases, 'case')} met the hypothesis"),
+        (outcome.decided, f"{outcome.decided:,} decided with mpmath"),
+        (outcome.ties, f"{outcome.ties:,} too close for the screen"),
+        (outcome.undecided, f"{outcome.undecided:,} more left undecided"),
+    ]
+    parts = [outcome.method, ", ".join(text for count, text in counts if count)]
+    if outcome.least_slack is not None and outcome.verdict in HOLDING:
+        parts.append(f"Least slack {rounded(outcome.least_slack)}" + " (an exact tie)" * outcome.tight)
+    if outcome.open_link and outcome.verdict == "holds":
+        parts.append(f"Not proved: {outcome.open_link}")
+    return " ".join(sentence(part) for part in parts if part)
+
+
+def missed(outcome: Outcome) -> str:
+    """How large an error in a bound the cases tried would not have shown."""
+    if outcome.least_slack is None:
+        return "not measured: the claim has no slack"
+    return "none: the bound is attained" if outcome.tight else f"up to {rounded(outcome.least_slack)}"
+
+
+def case(claim: Claim, outcome: Outcome) -> str:
+    """The witness in a line, without the parts of it that the claim does not mention."""
+    witness = outcome.witness
+    if witness is None:
+        return ""
+    room = 40 if outcome.verdict in FAILING else 14
+    on_m0, on_path = (True, True) if witness.path else _mentions(claim)
+    values = {**({"m0": witness.m0} if on_m0 else {}), **witness.params}
+    parts = [f"{name} = {brief(value, room)}".replace("= ~", "~ ") for name, value in values.items()]
+    if on_path:
+        parts.insert(1, _path(witness, room))
+    return "; ".join(parts)
+
+
+def _mentions(claim: Claim) -> tuple[bool, bool]:
+    parts = [unfold(part, {}) for part in (claim.states, *claim.hypothesis)]
+    names = set().union(*map(free_names, parts)) - set(VARIABLES)
+    on_path = bool(names - {m0}) or any(part.has(total, f, Mixed) for part in parts)
+    return on_path or bool(names) or any(part.has(Mass) for part in parts), on_path
+
+
+def _path(witness: Witness, room: int) -> str:
+    def value(text: str) -> str:
+        shown, step = brief(text, room), Fraction(text) - Fraction(witness.m0)
+        if shown.startswith("~") and abs(step) < Fraction(witness.m0) / 100:
+            return f"m0 {'-' if step < 0 else '+'} {brief(abs(step), room)}" if step else "m0"
+        return shown
+
+    runs = witness.order if isinstance(witness.order, list) else list(witness.path.items())
+    if not runs:
+        return "no observations (n = 0)"
+    if len(runs) > MOST_VALUES:
+        n = brief(str(sum(map(int, witness.path.values()))), room)
+        return f"{n} observations with {len(witness.path)} distinct values, listed in report.json"
+    seen = [f"{value(x)} ({'once' if count == '1' else brief(count, room) + ' times'})" for x, count in runs]
+    if isinstance(witness.order, list):
+        return "X = " + ", then ".join(seen)
+    return "X = " + listed(seen) + (f", {witness.order}" if witness.order else "")
+
+
+def sides(outcome: Outcome) -> str:
+    """Both sides at the witness."""
+    witness = outcome.witness
+    if witness is None or (witness.left is None and witness.right is None):
+        return ""
+    left, right = (
+        apart(witness.left, witness.right)
+        if witness.left and witness.right and outcome.verdict in FAILING
+        else (rounded(side, 6) or "undefined" for side in (witness.left, witness.right))
+    )
+    return f"the left side is {left} and the right side is {right}"

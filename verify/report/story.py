@@ -1,0 +1,288 @@
+"""A report arranged for a reader: its claims by result, and its failures by defect."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+from proofs.claim import Claim, Kind
+from proofs.paper import RESULTS
+from proofs.paper import claims as paper_claims
+from proofs.reasons import Cite
+from verify.audit.model import FAILING, HOLDING, Outcome, Report, Severity, Verdict
+from verify.report.numbers import size
+
+SCAFFOLDING = "notation"  # facts about the paper's symbols that the proofs cite
+WORST_FIRST = ("violated", "undefined", "inconclusive", "untested", "holds", "proved", "unreachable")
+SEVERITIES: tuple[Severity | None, ...] = (*get_args(Severity), None)
+MARKS = {
+    "proved": "\N{CHECK MARK}",
+    "holds": "\N{WHITE CIRCLE}",
+    "violated": "\N{BALLOT X}",
+    "undefined": "\N{EMPTY SET}",
+    "untested": "?",
+    "inconclusive": "?",
+    "unreachable": "\N{EN DASH}",
+}
+
+
+def name_of(label: str) -> str:
+    return RESULTS[label].name if label in RESULTS else "Your claims"
+
+
+def cited_results(label: str) -> list[str]:
+    """The other results that the proofs of this one cite, in the paper's order."""
+    reasons = [reason for claim in RESULTS[label].claims for reason in claim.by or ()] if label in RESULTS else []
+    names = [reason.name if isinstance(reason, Cite) else reason for reason in reasons]
+    cited = {name.partition("/")[0] for name in names if isinstance(name, str)}
+    return [other for other in RESULTS if other in cited - {label, SCAFFOLDING}]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A claim with its outcome. A link in an empty case has none."""
+
+    claim: Claim
+    outcome: Outcome | None
+
+    @property
+    def verdict(self) -> str:
+        return self.outcome.verdict if self.outcome else "unreachable"
+
+    @property
+    def failing(self) -> bool:
+        return self.verdict in FAILING
+
+    @property
+    def ours(self) -> bool:
+        """Whether this audit wrote it, and not the paper."""
+        return self.claim.supplied or self.claim.kind in ("repair", "sharpening") or self.claim.result == SCAFFOLDING
+
+    @property
+    def role(self) -> str:
+        if self.claim.result not in RESULTS:
+            return "your claim"
+        return f"our {self.claim.kind}" if self.ours else self.claim.kind
+
+
+def tally(entries: Iterable[Entry]) -> dict[str, int]:
+    """How many have each verdict, the best first."""
+    counts = Counter(entry.verdict for entry in entries)
+    return {verdict: counts[verdict] for verdict in (*WORST_FIRST[-2::-1], "unreachable") if counts[verdict]}
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One result of the paper, or the user's claims."""
+
+    label: str
+    entries: list[Entry]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.label)
+
+    @property
+    def title(self) -> str:
+        return RESULTS[self.label].title if self.label in RESULTS else ""
+
+    def of_kind(self, kind: Kind) -> list[Entry]:
+        return [entry for entry in self.entries if entry.claim.kind == kind]
+
+    @cached_property
+    def statements(self) -> list[Entry]:
+        """What its verdict rests on: the paper's statements or, where it has none, all that was checked."""
+        printed = [entry for entry in self.of_kind("statement") if not entry.ours]
+        return printed or [entry for entry in self.entries if entry.outcome]
+
+    @cached_property
+    def chain(self) -> list[Entry]:
+        """The steps, each failing one followed by its repair."""
+        steps = {entry.claim.id for entry in self.of_kind("step")}
+        return [e for e in self.entries if e.claim.id in steps or (e.claim.mends and set(e.claim.mends) <= steps)]
+
+    @property
+    def shown(self) -> list[Entry]:
+        """What is not folded away: statements, their repairs and sharpenings."""
+        return [entry for entry in self.entries if entry not in self.chain]
+
+    @property
+    def verdict(self) -> str:
+        return min((entry.verdict for entry in self.statements), key=WORST_FIRST.index)
+
+    @property
+    def gaps(self) -> list[Entry]:
+        """The displayed steps that fail, where the statements hold."""
+        failing = [entry for entry in self.of_kind("step") if entry.failing and not entry.ours]
+        return failing if self.verdict in HOLDING else []
+
+    @property
+    def cases(self) -> int:
+        return sum(entry.outcome.cases for entry in self.statements if entry.outcome)
+
+    @property
+    def least_slack(self) -> str | None:
+        """Over the statements that hold."""
+        holding = [entry.outcome for entry in self.statements if entry.outcome and entry.verdict in HOLDING]
+        return min((outcome.least_slack for outcome in holding if outcome.least_slack), key=size, default=None)
+
+    @property
+    def uses(self) -> list[str]:
+        return cited_results(self.label)
+
+    @property
+    def used_by(self) -> list[str]:
+        return [label for label in RESULTS if label != SCAFFOLDING and self.label in cited_results(label)]
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """One defect, with every claim in which it shows. The gravest comes first."""
+
+    number: int
+    entries: list[Entry]
+    repairs: list[Entry]
+
+    @property
+    def lead(self) -> Entry:
+        return self.entries[0]
+
+    @property
+    def title(self) -> str:
+        return self.lead.claim.title or self.lead.claim.id
+
+    @property
+    def notes(self) -> list[str]:
+        """The prose that comes with its first claim and that claim's repairs."""
+        notes = (entry.claim.note for entry in (self.lead, *self.repairs_of(self.lead)))
+        return list(dict.fromkeys(filter(None, notes)))
+
+    @property
+    def severity(self) -> Severity | None:
+        return SEVERITIES[_gravity(self.lead)]
+
+    @property
+    def places(self) -> list[str]:
+        return list(dict.fromkeys(entry.claim.result for entry in self.entries))
+
+    @property
+    def affects(self) -> list[str]:
+        affected = {label for entry in self.entries if entry.outcome for label in entry.outcome.affects}
+        return [label for label in RESULTS if label in affected and label not in (*self.places, SCAFFOLDING)]
+
+    @property
+    def mended(self) -> bool:
+        """Whether each of its claims has a repair that holds."""
+        mended = {name for repair in self.repairs if repair.verdict in HOLDING for name in repair.claim.mends}
+        return all(entry.claim.id in mended for entry in self.entries)
+
+    def repairs_of(self, entry: Entry) -> list[Entry]:
+        return [repair for repair in self.repairs if entry.claim.id in repair.claim.mends]
+
+
+def _gravity(entry: Entry) -> int:
+    return SEVERITIES.index(entry.outcome.severity if entry.outcome else None)
+
+
+class Story:
+    def __init__(self, report: Report, claims: Mapping[str, Claim]) -> None:
+        self.report = report
+        outcomes = {outcome.id: outcome for outcome in report.claims}
+        labels = dict.fromkeys(outcome.result for outcome in report.claims)
+        # A result gets a verdict only if all its claims were audited.
+        self.complete = {
+            label
+            for label in labels
+            if label in RESULTS and all(claim.id in outcomes or claim.void_by for claim in RESULTS[label].claims)
+        }
+        self.entries = {
+            name: Entry(claim, outcomes.get(name))
+            for name, claim in {**paper_claims(), **claims}.items()
+            if name in outcomes or (claim.void_by and claim.result in self.complete)
+        }
+        order = [*(label for label in RESULTS if label != SCAFFOLDING), *labels]
+        self.sections = {
+            label: Section(label, [entry for entry in self.entries.values() if entry.claim.result == label])
+            for label in dict.fromkeys(order)
+            if label in labels
+        }
+
+    @property
+    def results(self) -> list[Section]:
+        """The paper's own, audited whole."""
+        return [section for label, section in self.sections.items() if label in self.complete - {SCAFFOLDING}]
+
+    @property
+    def loose(self) -> list[Entry]:
+        """The claims that no row for a result covers."""
+        covered = {section.label for section in self.results} | ({SCAFFOLDING} if self.whole else set())
+        return [entry for entry in self.entries.values() if entry.claim.result not in covered]
+
+    @property
+    def own(self) -> list[Entry]:
+        """The user's claims."""
+        return [entry for entry in self.entries.values() if entry.claim.result not in RESULTS]
+
+    @property
+    def whole(self) -> bool:
+        return not self.report.labels and RESULTS.keys() <= self.complete
+
+    @property
+    def unsettled(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.verdict in ("untested", "inconclusive")]
+
+    @property
+    def unproved(self) -> list[Entry]:
+        """The bounds that rest on the cases tried alone."""
+        return [entry for section in self.sections.values() for entry in section.shown if entry.verdict == "holds"]
+
+    @property
+    def changes(self) -> list[tuple[Verdict, Verdict, list[str]]]:
+        """A what-if run's changes, the worst first: as printed, now, and the claims."""
+        changed = self.report.changed
+        moves = sorted(dict.fromkeys(changed.values()), key=lambda move: WORST_FIRST.index(move[1]))
+        return [(*move, [name for name in changed if changed[name] == move]) for move in moves]
+
+    @property
+    def rules(self) -> list[str]:
+        return sorted({rule for outcome in self.report.claims for rule in outcome.rules})
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        groups: list[tuple[set[object], list[Entry]]] = []
+        failing = [entry for entry in self.entries.values() if entry.failing]
+        for entry in failing:
+            marks, members = set(self._marks(entry)), [entry]
+            for group in [group for group in groups if group[0] & marks]:
+                groups.remove(group)
+                marks, members = marks | group[0], members + group[1]
+            groups.append((marks, members))
+
+        def rank(entry: Entry) -> tuple[int, bool, int]:
+            return _gravity(entry), entry.claim.kind != "statement", failing.index(entry)
+
+        ranked = sorted((sorted(members, key=rank) for _, members in groups), key=lambda members: rank(members[0]))
+        return [
+            Finding(number, members, list(dict.fromkeys(repair for e in members for repair in self.repairs_of(e))))
+            for number, members in enumerate(ranked, 1)
+        ]
+
+    def repairs_of(self, entry: Entry) -> list[Entry]:
+        return [other for other in self.entries.values() if entry.claim.id in other.claim.mends]
+
+    def findings_in(self, entries: Iterable[Entry]) -> list[Finding]:
+        wanted = set(entries)
+        return [finding for finding in self.findings if not wanted.isdisjoint(finding.entries)]
+
+    def _marks(self, entry: Entry) -> Iterator[object]:
+        """Two failures with a mark in common are one defect."""
+        claim = entry.claim
+        if claim.result not in RESULTS:
+            return
+        yield claim.states, claim.hypothesis
+        if claim.exists and claim.states.is_Relational:
+            yield claim.states.rhs
+        yield from filter(None, [claim.note])
+        for repair in self.repairs_of(entry):
+            yield repair.claim.note or repair

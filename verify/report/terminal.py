@@ -1,0 +1,215 @@
+"""What the commands print. Every string goes in as `Text`, so Rich reads no markup in it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from proofs.claim import Claim
+from verify.audit.model import ConstantRow, Outcome, Report
+from verify.language.text import hypothesis_text, text
+from verify.report import phrases
+from verify.report.numbers import rounded, thousands
+from verify.report.phrases import printable
+from verify.report.story import Entry, Finding, Section, Story, name_of
+
+SCREEN = 22  # the lines of a 24-line screen that the command's last line and the prompt leave
+WIDTH = 80
+_STYLES = {
+    "proved": "green",
+    "holds": "cyan",
+    "violated": "bold red",
+    "undefined": "bold magenta",
+    "unreachable": "dim",
+}
+
+
+def summary(report: Report, claims: Mapping[str, Claim]) -> RenderableType:
+    """Findings, then a row a claim. The whole paper gets a row a result, and fits one screen."""
+    story = Story(report, claims)
+    head = [_line(f"{report.paper}: {phrases.tallied(story.entries.values())}", "bold", fit=story.whole)]
+    if not story.whole:
+        findings = [part for finding in story.findings for part in _finding(finding)]
+        changes = list(_changes(story))
+        return Group(*changes, *head, *findings, Text(), _claims(story.entries.values()))
+
+    table, height = _results(story.results)
+    own = [Text(), _claims(story.own)] if story.own else []
+    unsettled = ", ".join(entry.claim.id for entry in story.unsettled)
+    head = [*_changes(story), *head, *[_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled)]
+    return Group(*head, *_brief_findings(story.findings, SCREEN - len(head) - height), table, *own)
+
+
+def explain(label: str, report: Report, claims: Mapping[str, Claim]) -> RenderableType:
+    """One result: its statements with their evidence, then its proof link by link."""
+    story = Story(report, claims)
+    section = story.sections[story.entries[label].claim.result if label in story.entries else label]
+    parts: list[RenderableType] = [
+        *_changes(story),
+        _line(f"{section.name}: {section.title}", "bold"),
+    ]
+    if label in story.complete:
+        parts.append(_verdict(section.verdict) + _line(f"  {phrases.standing(section, story)}".rstrip()))
+    for entry in section.shown:
+        parts += [Text(), _entry(entry, full=True)]
+    if section.chain:
+        parts += [Text(), _line(f"Proof, link by link: {phrases.tallied(section.chain)}", "bold")]
+        parts += [_entry(entry, full=entry.failing) for entry in section.chain]
+    related = [("Uses", section.uses), ("Used by", section.used_by)]
+    return Group(
+        *parts, Text(), _fields((key, ", ".join(map(name_of, to)) or "no other result") for key, to in related)
+    )
+
+
+def one_claim(outcome: Outcome, claim: Claim) -> RenderableType:
+    """The verdict on a single claim, with its evidence."""
+    return Group(_verdict(outcome.verdict), Padding(_fields(_details(Entry(claim, outcome), True)), (0, 0, 0, 2)))
+
+
+def constants(rows: Sequence[ConstantRow]) -> RenderableType:
+    """For each constant: as printed, as far as the proofs go, and where a counterexample appears."""
+    parts: list[RenderableType] = []
+    for row in rows:
+        fields = [("printed", row.printed), ("used in", ", ".join(row.used_in)), ("supported", phrases.supported(row))]
+        parts += [
+            _line(row.name, "bold") + _line(f": {row.meaning}"),
+            Padding(_fields([*fields, ("refuted", phrases.refuted(row))]), (0, 0, 0, 2)),
+        ]
+    return Group(*parts)
+
+
+def _line(words: str, style: str = "", fit: bool = False) -> Text:
+    words = printable(words)
+    return Text(words[: WIDTH - 3] + "..." if fit and len(words) > WIDTH else words, style)
+
+
+def _verdict(verdict: str) -> Text:
+    return Text.assemble((verdict, _STYLES.get(verdict, "yellow")))
+
+
+def _table(*columns: str) -> Table:
+    numeric = ("cases", "slack", "least slack")
+    made = (Column(name, justify="right" if name in numeric else "left", overflow="fold") for name in columns)
+    return Table(*made, box=None, pad_edge=False, padding=(0, 1, 0, 0), header_style="underline")
+
+
+def _fields(pairs: Iterable[tuple[str, str]]) -> Table:
+    table = Table.grid(Column(style="dim", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for key, value in pairs:
+        if value:
+            table.add_row(key, _line(value))
+    return table
+
+
+def _changes(story: Story) -> Iterator[Text]:
+    """The mark of a what-if run, and what changed. For the whole paper, a line for each kind of change."""
+    if story.report.settings:
+        yield _line(f"WHAT IF {phrases.what_if(story.report)}", "bold yellow")
+        for before, now, names in story.changes:
+            results = ", ".join(dict.fromkeys(name.partition("/")[0] for name in names))
+            every = f"  {before} -> {now}: {', '.join(names)}"
+            short = f"  {before} -> {now}: {len(names)} in {results}"
+            yield _line(short, fit=True) if story.whole and len(every) > WIDTH else _line(every)
+
+
+def _brief_findings(findings: Sequence[Finding], room: int) -> Iterator[Text]:
+    """A line each for as many as fit, the gravest first."""
+    shown = findings if len(findings) <= room else findings[: max(room - 1, 0)]
+    for finding in shown:
+        places = ", ".join(finding.places)
+        yield _line(f"{finding.number:2} {finding.severity or '':16} {places}: {finding.title}", fit=True)
+    if rest := findings[len(shown) :]:
+        severities = "/".join(dict.fromkeys(finding.severity or "unrated" for finding in rest))
+        places = ", ".join(dict.fromkeys(label for finding in rest for label in finding.places))
+        yield _line(f"   and {len(rest)} more ({severities}) in {places}", fit=True)
+
+
+def _finding(finding: Finding) -> Iterator[RenderableType]:
+    severity = f" ({finding.severity})" if finding.severity else ""
+    yield Text()
+    yield _line(f"Finding {finding.number}{severity}: {finding.title}", "bold")
+    for entry in finding.entries:
+        assert entry.outcome
+        repairs = ", ".join(f"{repair.claim.id} ({repair.verdict})" for repair in finding.repairs_of(entry))
+        witness = phrases.case(entry.claim, entry.outcome)
+        fields = [("claim", f"{entry.claim.id} is {entry.verdict}"), ("witness", witness or entry.outcome.method)]
+        yield Padding(_fields([*fields, ("there", phrases.sides(entry.outcome)), ("repair", repairs)]), (0, 0, 0, 2))
+
+
+def _claims(entries: Iterable[Entry]) -> Table:
+    table = _table("claim", "kind", "verdict", "cases", "least slack")
+    for entry in entries:
+        cases, slack = (entry.outcome.cases, entry.outcome.least_slack) if entry.outcome else (0, None)
+        cells = (
+            _line(entry.claim.id),
+            entry.role,
+            _verdict(entry.verdict),
+            f"{cases:,}" if cases else "",
+            rounded(slack),
+        )
+        table.add_row(*cells)
+    return table
+
+
+def _results(sections: Sequence[Section]) -> tuple[RenderableType, int]:
+    """The numbered results in two columns and the passages in a third, with the lines that they take."""
+
+    def cells(section: Section | None) -> list[Text | str]:
+        if section is None:
+            return [""] * 4
+        verdict = _verdict(section.verdict) + Text("*" * bool(section.gaps))
+        failing = sum(entry.failing for entry in section.statements)
+        slack = next(
+            short for digits in (3, 2, 1) if len(short := rounded(section.least_slack, digits)) < 6 or digits == 1
+        )
+        return [
+            section.label,
+            verdict,
+            thousands(section.cases),
+            f"{failing}/{len(section.statements)}" if failing else slack,
+        ]
+
+    numbered = [section for section in sections if phrases.short_name(section.label) == section.label]
+    half = (len(numbered) + 1) // 2
+    rows = list(zip_longest(numbered[:half], numbered[half:], (s for s in sections if s not in numbered)))
+    table = _table(*("", "verdict", "cases", "slack") * 2, "", "verdict")
+    for left, middle, right in rows:
+        table.add_row(*cells(left), *cells(middle), *cells(right)[:2])
+    key = _line("slack: the least found.  2/7: statements that fail.  *: its proof has a gap.", "dim")
+    return Group(table, key), len(rows) + 2
+
+
+def _entry(entry: Entry, full: bool) -> RenderableType:
+    head = _verdict(entry.verdict) + _line(f"  {entry.claim.id} ({entry.role}): {entry.claim.title}")
+    return Group(head, Padding(_fields(_details(entry, full)), (0, 0, 0, 2)))
+
+
+def _details(entry: Entry, full: bool) -> Iterator[tuple[str, str]]:
+    claim, outcome = entry.claim, entry.outcome
+    yield "for some", ", ".join(map(str, claim.exists))
+    yield "states", text(claim.states)
+    yield "given", hypothesis_text(claim.given)
+    yield "we add", hypothesis_text(claim.added)
+    if outcome is None:
+        yield "because", f"{claim.void_by} shows this case to be empty"
+        return
+    if full:
+        yield "note", claim.note
+        yield "evidence", phrases.evidence(outcome)
+        yield "witness" if entry.failing else "tightest", phrases.case(claim, outcome)
+        yield "there", phrases.sides(outcome)
+        yield (
+            "certified",
+            f"slack in {outcome.witness.enclosure}" if outcome.witness and outcome.witness.enclosure else "",
+        )
+        yield "severity", outcome.severity or ""
+        yield "repair", ", ".join(outcome.repairs)
+        yield "affects", ", ".join(outcome.affects)
+        yield "through", ", ".join(outcome.through)
+        yield "trusts", ", ".join(outcome.rules)
+    elif entry.verdict != "proved":
+        yield "evidence", phrases.evidence(outcome)
+    yield "cites", ", ".join(outcome.uses)

@@ -1,0 +1,109 @@
+"""A claim's formulas, and their forms for HTML and Markdown."""
+
+import html
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from latex2mathml.converter import convert
+from markupsafe import Markup
+
+from proofs.claim import Claim, Family
+from proofs.notation import NAMES
+from proofs.symbols import Constant
+from verify.language.latex import BREAK, Binds, Printer, abbreviations
+
+_SYMBOLS = {
+    **{name.name: name.latex for name in NAMES.values() if len(name.name) > 1 and not isinstance(name, Constant)},
+    "I_m0": "I_{m_0}",
+    "KL_inf": r"\mathrm{KL}_{\mathrm{inf}}",
+    "lambda": r"\lambda",
+    "E_alpha": r"\mathcal{E}_\alpha",
+}
+_SYMBOL = re.compile(rf"(?<![\w-])({'|'.join(_SYMBOLS)})(?![\w-])")
+
+
+@dataclass(frozen=True)
+class Display:
+    """LaTeX for a claim, and for the clauses under it as (lead-in, formulas)."""
+
+    states: str
+    clauses: list[tuple[str, list[str]]]
+
+
+def display(claim: Claim, printer: Printer) -> Display:
+    parts = (claim.states, *claim.hypothesis)
+    given, added = (
+        [part.within(Binds.RELATION if len(whole) > 1 else Binds.LOGIC).text for part in printer.conditions(whole)]
+        for whole in (claim.given, claim.added)
+    )
+    constants = [printer.tex(next(iter(name.domain), name)).text for name in claim.exists]
+    clauses = [
+        ("for some constants", constants),
+        ("given", given),
+        ("we add", added),
+        ("where", [printer.definition(name) for name in abbreviations(*parts)]),
+        ("on the paths", _family(claim.on, printer) if isinstance(claim.on, Family) else []),
+    ]
+    return Display(printer.tex(claim.states).text, [clause for clause in clauses if clause[1]])
+
+
+def _family(family: Family, printer: Printer) -> list[str]:
+    def tex(value: object) -> str:
+        return printer.tex(value).flat if hasattr(value, "args") else str(value)
+
+    runs = (
+        tex(value) + (rf"\text{{ (}}{tex(count)}\text{{ times)}}" if count != 1 else "") for value, count in family.runs
+    )
+    return [
+        f"m_0 = {tex(family.m0)}",
+        "X = " + f",{BREAK}".join(runs) if family.runs else "n = 0",
+        *(f"{tex(name)} = {tex(value)}" for name, value in family.params.items()),
+        *([rf"t \to {tex(family.towards)}"] if family.towards is not None else []),
+    ]
+
+
+def mathml(formula: str) -> Markup:
+    """MathML does not wrap, so each piece between two possible breaks is an element of its own."""
+    first, *rest = formula.split(BREAK)
+    return Markup("<wbr>".join([_piece(first, False), *(_piece(piece, True) for piece in rest)]))
+
+
+@cache
+def _piece(formula: str, continues: bool) -> str:
+    # Browsers add none of TeX's thin spaces around ln, and space a bar or a leading minus as an operator.
+    formula = re.sub(r"(?<=[\w})|])\\ln", r"\\,\\ln", formula)
+    formula = re.sub(r"\\ln (?=.)", r"\\ln\\,", formula).replace(r"\operatorname", r"\mathrm")
+    formula = re.sub(r"(\\(?:le|ge|ne|to|in)|[<>=,]) -", r"\1 {-}", formula)
+    body = convert(formula).partition("<mrow>")[2].removesuffix("</mrow></math>")
+    body = re.sub(r"&#x(?!0003[CE]|00026)\w+;", lambda code: html.unescape(code[0]), body)
+    body = re.sub(r"<mo([^>]*)>\|<", r'<mo\1 lspace="0" rspace="0">|<', body)
+    body = body.replace("<mrow><mo>\N{MINUS SIGN}</mo></mrow>", '<mo form="prefix">\N{MINUS SIGN}</mo>')
+    body = re.sub(r"<mo>(min|max)</mo>", r"<mi>\1</mi>", body)
+    if continues:
+        body = re.sub(r"^<mo>", '<mo form="infix">', body)
+    return f"<math>{body}</math>"
+
+
+def prose(text: str, quote: Callable[[str], Markup], math: Callable[[str], Markup]) -> Markup:
+    """Our own sentences, with names such as beta_l set as the paper's symbols."""
+    parts = _SYMBOL.split(text.replace("<=", "\N{LESS-THAN OR EQUAL TO}").replace(">=", "\N{GREATER-THAN OR EQUAL TO}"))
+    return Markup().join(math(_SYMBOLS[part]) if odd % 2 else quote(part) for odd, part in enumerate(parts))
+
+
+def one_line(formula: str) -> str:
+    r"""For Markdown. GitHub refuses \operatorname, and takes * for emphasis."""
+    return formula.replace(BREAK, " ").replace(r"\operatorname", r"\mathrm").replace("*", r"\ast")
+
+
+def lines(formula: str, width: int = 130) -> str:
+    """For a Markdown display: a long formula is set over several lines."""
+    rows = [""]
+    for piece in formula.split(BREAK):
+        if rows[-1] and len(rows[-1] + piece) > width:
+            rows.append("")
+        rows[-1] += f" {piece}"
+    if len(rows) == 1:
+        return one_line(formula)
+    return "\\begin{aligned}\n&" + one_line(" \\\\\0&\\quad".join(rows)).replace("\0", "\n") + "\n\\end{aligned}"

@@ -1,0 +1,104 @@
+"""The files written beside report.json. Each is a template over the same `Story`."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from proofs.claim import Claim
+from proofs.notation import NAMES
+from proofs.paper import EDITORIAL, NOT_CHECKED, RESULTS
+from verify.audit.model import Report
+from verify.language.latex import Printer, latex
+from verify.language.own import read_settings
+from verify.language.parse import parse
+from verify.report import numbers, phrases, story, typeset
+from verify.report.figures import FIGURES, draw
+from verify.report.snippet import snippet
+
+
+def views(report: Report, claims: Mapping[str, Claim], drawn: Mapping[str, bytes] | None = None) -> dict[str, bytes]:
+    """Every view, by relative file name. `drawn` holds figures, by name, that were made beforehand with `draw`."""
+    told = story.Story(report, claims)
+    settings = read_settings(report.settings)
+    names = FIGURES if told.whole and not settings else ()
+    figures = {name: (drawn or {}).get(name) or draw(name, report) for name in names}
+    printer = Printer(settings)
+    context = {
+        "story": told,
+        "report": report,
+        "say": phrases,
+        "name_of": story.name_of,
+        "marks": story.MARKS,
+        "figures": {name: (FIGURES[name], b64encode(image).decode()) for name, image in figures.items()},
+        "display": partial(typeset.display, printer=printer),
+        "snippet": lambda entry: snippet(entry.claim, entry.outcome, settings),
+        "notation": [name for name in NAMES.values() if name.name.startswith(("R_", "lnW_", "lam_"))],
+        "not_checked": NOT_CHECKED if told.results else (),
+        "editorial": EDITORIAL if told.whole else (),
+    }
+    web, markdown = _environment(escape, typeset.mathml), _environment(_markdown, _dollars)
+    pages = {"report.html": web, "junit.xml": web, "report.md": markdown, "referee.md": markdown}
+    files = {name: environment.get_template(f"{name}.j2").render(context) for name, environment in pages.items()}
+    return {name: page.encode() for name, page in files.items()} | {
+        f"figures/{name}.svg": figures[name] for name in names
+    }
+
+
+def _environment(quote: Callable[[str], Markup], math: Callable[[str], Markup]) -> Environment:
+    """Whatever a template prints goes through `quote`, unless it is Markup already."""
+
+    def finalize(value: Any) -> Markup:
+        return value if isinstance(value, Markup) else quote(phrases.printable(str(value)))
+
+    def prose(text: str, entry: story.Entry | None = None) -> Markup:
+        users = entry is not None and entry.claim.result not in RESULTS
+        return finalize(text) if users else typeset.prose(text, finalize, math)
+
+    environment = Environment(
+        loader=PackageLoader("verify.report"),
+        autoescape=True,
+        finalize=finalize,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "mathml": typeset.mathml,
+        "one_line": lambda formula: Markup(typeset.one_line(formula)),
+        "lines": lambda formula: Markup(typeset.lines(formula)),
+        "rounded": numbers.rounded,
+        "anchor": _anchor,
+        "commas": lambda count: f"{count:,}" if count else "",
+        "sentence": phrases.sentence,
+        "short_name": phrases.short_name,
+        "prose": prose,
+        "value": lambda text: math(latex(parse(text))),
+        "listing": lambda code: escape(_listing(code)),
+        "fenced": lambda code: Markup(f"````python\n{_listing(code)}\n````"),
+    }
+    return environment
+
+
+def _listing(code: str) -> str:
+    return "\n".join(map(phrases.printable, code.strip().split("\n")))
+
+
+def _dollars(formula: str) -> Markup:
+    return Markup(f"${typeset.one_line(formula)}$")
+
+
+def _markdown(text: str) -> Markup:
+    """Text that starts no emphasis, link, tag, formula, table cell or list."""
+    specials = r"[\\`*\[\]<>|#$&~@]|(?<![^\W_])_|_(?![^\W_])|:(?=[/\w])|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )"
+    return Markup(re.sub(specials, r"\\\g<0>", text))
+
+
+def _anchor(name: str) -> str:
+    """A fragment that no two names share."""
+    return re.sub(r"[^A-Za-z0-9.-]", lambda found: f"_{ord(found[0]):x}_" if found[0] != "/" else "__", name)
