@@ -1,37 +1,27 @@
-"""One prior's wealth along a stream: a grid of bets, laid afresh from a summary of the past whenever it stops serving."""
+"""One prior's wealth along a stream: a grid of bets, laid afresh from a summary of the past when it stops serving."""
 
 import math
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
-from sympy import Rational
 
-from proofs import priors
-from proofs.symbols import substitute
+from proofs.priors import PRIORS
 from verify.data.grid import Grid
 from verify.data.panels import PROBES, rule
 from verify.data.steps import Floats
 from verify.data.summary import Summary
 from verify.errors import ConvergenceError
+from verify.wealth.formula import sides
 
 DEPTH = 100  # nats below the peak that a new grid reaches, which leaves the peak room to travel
 STRIDES = 256, 8192  # the fewest and the most steps offered to a grid at once
 SCAN = np.linspace(0, 1, 33)
 
 
-@lru_cache(maxsize=64)
-def _sides(prior: str, m0: Fraction) -> tuple[tuple[float, float], ...]:
-    """The end and the share of mass of the prior's negative and positive side."""
-    known = priors.PRIORS[prior]
-    pairs = zip((known.lo, known.hi), known.shares, strict=True)
-    values = ((substitute(part, {priors.m0: Rational(m0)}).doit() for part in pair) for pair in pairs)
-    return tuple((float(end), float(share)) for end, share in values)
-
-
 class Mixture:
     def __init__(self, prior: str, m0: Fraction) -> None:
-        self.prior, self.sides = prior, _sides(prior, m0)
+        self.prior = prior
+        self.sides = [(float(end), float(share)) for end, share in sides(PRIORS[prior], m0)]
         self.summary = Summary(self.sides[0][0], self.sides[1][0])
         self.recent: list[Floats] = []  # the steps that the summary lacks
         self.stride = STRIDES[0]

@@ -1,27 +1,18 @@
 """Gauss rules for a prior on equal panels of t = |bet| over that side's end."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss, legvander
-from sympy import lambdify
 
-from proofs.priors import PRIORS, t
+from proofs.constants import prior_scale
 from verify.data.steps import Floats
-from verify.language.unfold import unfold
+from verify.wealth.batch_mixture import float_prior
 
 ORDER = 32
 # Each panel also has two points of no weight, which test its rule. The outer one avoids the bet that can be ruined.
 PROBES = np.array([0, 1 - 2.0**-13])
 Rule = tuple[Floats, Floats, Floats]  # points, weights, and two rows that give the interpolation error at the probes
-
-
-@cache
-def _radial(prior: str) -> tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]:
-    """The mass of (0, t] on one side of the prior, and its density."""
-    mass = unfold(PRIORS[prior].radial, {}).doit()
-    return lambdify(t, mass, [{"log": np.log}]), lambdify(t, mass.diff(t), [{"log": np.log}])
 
 
 def _legendre(order: int) -> tuple[Floats, Floats]:
@@ -47,7 +38,7 @@ def _plain() -> Rule:
 def _graded() -> tuple[Floats, Floats, Floats, Floats]:
     """A fine rule on [floor, 1], graded towards 0: the floor, nodes, weights, and the basis at 0 and at the nodes."""
     nodes, weights = _legendre(48)
-    starts = 0.25 ** np.arange(1, 27)
+    starts: Floats = 0.25 ** np.arange(1, 27)
     fine = np.outer(starts, 1 + 3 * nodes).ravel()
     return starts[-1:], fine, np.outer(starts, 3 * weights).ravel(), _basis(np.append(0, fine))
 
@@ -55,9 +46,9 @@ def _graded() -> tuple[Floats, Floats, Floats, Floats]:
 @lru_cache(maxsize=256)
 def _innermost(prior: str, panels: int) -> Rule:
     """The Gauss rule of the prior itself on the panel at 0, where its density may be unbounded."""
-    mass, density = _radial(prior)
+    form = float_prior(prior, prior_scale.definition)
     floor, nodes, weights, basis = _graded()
-    weighted = basis.T * np.append(mass(floor / panels), weights * density(nodes / panels) / panels)
+    weighted = basis.T * np.append(form.mass(floor / panels), weights * form.density(nodes / panels) / panels)
     gram = weighted @ basis
     orthonormal = np.linalg.inv(np.linalg.cholesky(gram))
     roots, vectors = np.linalg.eigh(orthonormal @ (weighted * np.append(0, nodes)) @ basis @ orthonormal.T)
@@ -71,4 +62,4 @@ def rule(prior: str, index: int, panels: int) -> Rule:
         return points / panels, weights, errors
     points, weights, errors = _plain()
     points = (index + points) / panels
-    return points, weights * _radial(prior)[1](points) / panels, errors
+    return points, weights * float_prior(prior, prior_scale.definition).density(points) / panels, errors

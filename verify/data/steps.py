@@ -17,6 +17,10 @@ NEAREST = Fraction(1, 10**100)  # that m0 may come to a bound, as a share of the
 WHOLE = 2**53  # float64 holds every whole number below this
 
 
+def _bare(number: Any) -> str:
+    return number.strip() if isinstance(number, str) else shown(number)
+
+
 class Null:
     """The hypothesis: observations lie within `bounds`, and their conditional mean is m0."""
 
@@ -27,7 +31,8 @@ class Null:
         self.low, self.high = check_bounds(bounds)
         self.width = self.high - self.low
         self.mean = self.low + self.m0 * self.width
-        self.interval = f"[{shown(bounds[0])}, {shown(bounds[1])}]"
+        self.typed = _bare(m0), _bare(bounds[0]), _bare(bounds[1])
+        self.interval = f"[{self.typed[1]}, {self.typed[2]}]"
 
     def steps(self, xs: Any) -> Floats:
         if isinstance(xs, str | bytes | Mapping | Set) or not isinstance(xs, Iterable):
@@ -39,7 +44,7 @@ class Null:
         with suppress(ValueError):  # a ragged list
             array = np.asarray(xs)
             if array.ndim == 1 and np.can_cast(array.dtype, float) and not np.ma.is_masked(xs):
-                values = array.astype(float, copy=False)
+                values: Floats = array.astype(float, copy=False)
                 if self._plainly_inside(values):
                     # m0 need not be a float, and an observation may differ from it in the last bit only.
                     head = float(self.mean)

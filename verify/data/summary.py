@@ -24,7 +24,7 @@ class Summary:
     def __init__(self, lo: float, hi: float) -> None:
         self.lo, self.hi = lo, hi
         self.first = int(self._bins(np.array(1 / lo))) - 1
-        odds = np.arange(self.first, self._bins(np.array(1 / hi)) + 2) / BINS_PER_NAT
+        odds = np.arange(self.first, int(self._bins(np.array(1 / hi))) + 2) / BINS_PER_NAT
         self.centres = np.clip(np.expm1(odds) / (np.exp(odds) * hi - lo), 1 / lo, 1 / hi)
         self.reach = np.minimum(
             np.maximum(self.centres - 1 / lo, -RUIN / lo), np.maximum(1 / hi - self.centres, RUIN / hi)

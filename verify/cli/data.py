@@ -1,0 +1,70 @@
+"""`verify data`: the paper's strategies and bounds on a file of observations."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from verify.cli.output import show
+from verify.errors import InputError
+
+PLOTS = ("png", "svg", "pdf")
+FILE_BYTES = 500_000_000
+
+
+def data(
+    file: Annotated[str, Argument(metavar="FILE", help="One number a line, CSV or TSV; - for standard input.")],
+    m0: Annotated[str, Option("--m0", metavar="M", help="The mean under the null, in the data's units.")],
+    column: Annotated[str | None, Option(metavar="NAME", help="The column's name, or its number from 1.")] = None,
+    bounds: Annotated[tuple[str, str], Option(metavar="LO HI", help="The range known in advance.")] = ("0", "1"),
+    alpha: Annotated[str, Option(metavar="A", help="The level of the test.")] = "0.05",
+    strategy: Annotated[
+        str, Option(metavar="NAME", help="The one that decides: uniform, robbins, oj or aggregate.")
+    ] = "robbins",
+    s0: Annotated[str, Option("--s0", metavar="S", help="The aggregate's share of the uniform mixture.")] = "1/2",
+    shuffle: Annotated[int | None, Option(metavar="SEED", min=0, help="Take the rows in a random order.")] = None,
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row is a header, where that is unclear.")
+    ] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, Option(help="The decimal mark, where that is unclear.")
+    ] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw wealth and regret: .png, .svg or .pdf.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Test the mean of bounded data, and try the paper's bounds on it."""
+    from verify.audit import files
+    from verify.data import view
+    from verify.data.analysis import Run, check_alpha
+    from verify.data.steps import Null
+    from verify.data.table import read_column
+    from verify.wealth.path import check_s0, check_strategy
+
+    null, level, share, strategy = Null(m0, bounds), check_alpha(alpha), check_s0(s0), check_strategy(strategy)
+    if plot is not None:
+        if plot.suffix[1:].lower() not in PLOTS:
+            raise InputError(f"cannot draw {plot}: the name must end in .png, .svg or .pdf")
+        if plot.resolve() == Path(file).resolve():
+            raise InputError(f"the plot would overwrite the data in {file}")
+        files.check_writable([plot])
+
+    run = Run(read_column(_content(file), null, column, header, decimal), null, share, shuffle)
+    prefixes = list(run.prefixes(many=plot is not None))
+    analysis = run.analysis(prefixes[-1], strategy, level)
+    if plot is not None:
+        from verify.data.plot import draw
+
+        files.write({plot: draw(run, prefixes, analysis, plot.suffix[1:].lower())})
+    show(*([files.encode(analysis).decode().rstrip()] if as_json else view.parts(analysis, prefixes[-1].bounds)))
+
+
+def _content(file: str) -> bytes:
+    try:
+        with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
+            content = stream.read(FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    if len(content) > FILE_BYTES:
+        raise InputError(f"{file} is too large: the limit is {FILE_BYTES:,} bytes")
+    return content

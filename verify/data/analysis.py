@@ -1,0 +1,127 @@
+"""All four strategies on a column of data, and the record that `verify data --json` prints."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+from msgspec import Struct
+
+from verify.data.api import log_shares, p_value
+from verify.data.bounds import Bound, Figures, bounds
+from verify.data.mixture import Mixture
+from verify.data.steps import Floats, Null
+from verify.data.table import Column
+from verify.errors import InputError
+from verify.wealth.path import STRATEGIES, exact, exact_sum, shown
+
+FORMAT = 1
+PREFIXES = 40
+BRANCH = "4.1/branch-"
+TIE = 1e-12  # wealth that equals 1/alpha has reached it, however it was rounded
+
+
+def check_alpha(alpha: str) -> Fraction:
+    level = exact(alpha, "alpha")
+    if not (0 < level < 1 and 0 < float(level) < 1):
+        raise InputError(f"alpha must be strictly between 0 and 1, not {shown(alpha)}")
+    return level
+
+
+class Analysis(Struct, kw_only=True):
+    """Wealth appears only as its logarithm, which does not overflow. S and V are of the data rescaled to [0, 1]."""
+
+    format: int = FORMAT
+    column: str | None
+    rows: tuple[int, int]
+    blank_rows: int
+    shuffle: int | None
+    m0: str
+    bounds: tuple[str, str]
+    alpha: float
+    s0: float
+    strategy: str
+    rejected: bool
+    n: int
+    S: float
+    V: float
+    best_log_wealth: float
+    log_wealth: dict[str, float]
+    regret: dict[str, float]
+    p_value: dict[str, float]
+    log_p_value: dict[str, float]
+    first_crossing: dict[str, int | None]
+    branch: int | None
+    slack: dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Prefix:
+    n: int
+    figures: Figures
+    bounds: list[Bound]
+
+
+class Run:
+    """The log-wealth of every strategy after every observation."""
+
+    def __init__(self, column: Column, null: Null, s0: Fraction, shuffle: int | None) -> None:
+        self.column = column if shuffle is None else column.shuffled(shuffle)
+        self.null, self.s0, self.shuffle = null, s0, shuffle
+        self.steps = np.array(column.steps, dtype=float)[self.column.order]
+        shares = {strategy: log_shares(strategy, s0) for strategy in STRATEGIES}
+        mixtures = {prior: Mixture(prior, null.m0).extend(self.steps) for prior in set().union(*shares.values())}
+        self.log_wealth: dict[str, Floats] = {
+            strategy: reduce(np.logaddexp, (mixtures[prior] + share for prior, share in parts.items()))
+            for strategy, parts in shares.items()
+        }
+
+    def prefixes(self, many: bool) -> Iterator[Prefix]:
+        """The figures and the bounds at the last time, or at `many` up to it."""
+        last = len(self.steps)
+        times = sorted({round(time) for time in np.geomspace(1, last, PREFIXES).tolist()}) if many else [last]
+        start, S, V = 0, Fraction(0), Fraction(0)
+        for n in times:
+            places, counts = np.unique(self.column.order[start:n], return_counts=True)
+            steps = [self.column.steps[place] for place in places.tolist()]
+            weighted = [count * y for count, y in zip(counts.tolist(), steps, strict=True)]
+            S += exact_sum(weighted)
+            V += exact_sum(part * y for part, y in zip(weighted, steps, strict=True))
+            log_wealth = {strategy: float(logs[n - 1]) for strategy, logs in self.log_wealth.items()}
+            figures = Figures(self.null.m0, self.steps[:n], (S, V), log_wealth)
+            yield Prefix(n, figures, bounds(figures, self.s0))
+            start = n
+
+    def analysis(self, last: Prefix, strategy: str, alpha: Fraction) -> Analysis:
+        threshold = -math.log(alpha) - TIE
+        peaks = {name: max(float(logs.max()), 0.0) for name, logs in self.log_wealth.items()}
+        crossings = {
+            name: int(np.argmax(logs >= threshold)) + 1 if logs.max() >= threshold else None
+            for name, logs in self.log_wealth.items()
+        }
+        branches = [bound.id.removeprefix(BRANCH) for bound in last.bounds]
+        return Analysis(
+            column=self.column.name,
+            rows=self.column.rows,
+            blank_rows=self.column.blank_rows,
+            shuffle=self.shuffle,
+            m0=self.null.typed[0],
+            bounds=self.null.typed[1:],
+            alpha=float(alpha),
+            s0=float(self.s0),
+            strategy=strategy,
+            rejected=crossings[strategy] is not None,
+            n=last.n,
+            S=float(last.figures.values["S"]),
+            V=float(last.figures.values["V"]),
+            best_log_wealth=last.figures.best["uniform"],
+            log_wealth={name: float(logs[-1]) for name, logs in self.log_wealth.items()},
+            regret=last.figures.regret,
+            p_value={name: p_value(peak) for name, peak in peaks.items()},
+            log_p_value={name: 0.0 - peak for name, peak in peaks.items()},
+            first_crossing=crossings,
+            branch=next((int(branch) for branch in branches if branch.isdigit()), None),
+            slack={bound.id: bound.slack for bound in last.bounds},
+        )

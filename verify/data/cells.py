@@ -1,0 +1,66 @@
+"""What the text of a cell means: a number, with a decimal point or a decimal comma, or a name."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gmpy2 import mpq
+
+from verify.errors import InputError
+from verify.language.spelling import quoted
+
+MINUS = "\N{MINUS SIGN}"
+SPACERS = "'\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+MISSING = re.compile(
+    r"\W*(n[./]?[ad]|nan|nat|nil|null|none|missing|unknown|inf|infinity|true|false|yes|no|[oli]|e\d*)\W*|#\S+[!?]",
+    re.IGNORECASE,
+)
+
+
+class Spelling:
+    """Numbers with one decimal mark. The other mark, a no-break space or an apostrophe may group the thousands."""
+
+    def __init__(self, mark: str, grouper: str) -> None:
+        whole = rf"\d{{1,400}}|[1-9]\d{{0,2}}(?:[{grouper}{SPACERS}]\d{{3}}){{1,99}}"
+        decimal = rf"(?:(?:{whole})(?:[{mark}]\d{{0,400}})?|[{mark}]\d{{1,400}})(?:[eE][-+{MINUS}]?\d{{1,3}})?"
+        self.fits = re.compile(rf"[-+{MINUS}]?(?:{decimal}|\d{{1,400}}/[1-9]\d{{0,400}})", re.ASCII).fullmatch
+        self._plain = str.maketrans(mark + MINUS, ".-", f"{grouper}{SPACERS}+")
+
+    def value(self, cell: str) -> Any:
+        text = cell.translate(self._plain)
+        return -mpq("0" + text[1:]) if text[0] == "-" else mpq("0" + text)
+
+
+SPELLINGS = {"point": Spelling(".", ","), "comma": Spelling(",", ".")}
+
+
+def is_number(cell: str) -> bool:
+    return any(spelling.fits(cell) for spelling in SPELLINGS.values())
+
+
+def is_name(cell: str) -> bool:
+    """Whether a cell is plainly a heading, and neither a missing value nor a mistyped number."""
+    return bool(re.match(r"[#(\[_\s]*[^\W\d_](?![.,]\d)", cell)) and not MISSING.fullmatch(cell)
+
+
+def numbers(rows: Mapping[str, int], decimal: str | None, point_is_usual: bool) -> Iterator[Any]:
+    """The exact value of each cell. `rows` gives the row in which each first stands. One spelling must fit them all."""
+    marks = [decimal] if decimal else ["point", "comma"]
+    if not decimal and point_is_usual and not any("," in cell for cell in rows):
+        marks = ["point"]
+    misfits = {mark: next((cell for cell in rows if not SPELLINGS[mark].fits(cell)), None) for mark in marks}
+    fitting = [SPELLINGS[mark] for mark, misfit in misfits.items() if misfit is None]
+    if not fitting:
+        cell = max((cell for cell in misfits.values() if cell is not None), key=rows.__getitem__)
+        if not cell:
+            raise InputError(f"row {rows[cell]}: the cell is empty; fill it in or delete the row")
+        if not is_number(cell):
+            raise InputError(f"row {rows[cell]}: {quoted(cell)} is not a finite number")
+        other = f"--decimal {decimal}" if decimal else "the rows above it"
+        raise InputError(f"row {rows[cell]}: the decimal mark of {quoted(cell)} does not agree with {other}")
+    if len(fitting) > 1 and (marked := next((cell for cell in rows if "," in cell or "." in cell), None)):
+        raise InputError(
+            f"row {rows[marked]}: {quoted(marked)} is ambiguous, since its mark may group thousands or start the "
+            "decimals; give --decimal point or --decimal comma"
+        )
+    return map(fitting[0].value, rows)

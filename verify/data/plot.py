@@ -1,0 +1,79 @@
+"""Wealth against 1/alpha, and each strategy's regret against its bounds."""
+
+import io
+import math
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from verify.data.analysis import Analysis, Prefix, Run
+from verify.data.steps import Floats
+from verify.data.view import source
+
+STYLES = {
+    "uniform": ("#0072b2", "--"),
+    "robbins": ("#000000", "-"),
+    "oj": ("#d55e00", "-."),
+    "aggregate": ("#009e73", ":"),
+}
+MARKERS = "ov^sDPX<>"
+UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str) -> bytes:
+    # The title holds a column's name, which is no formula.
+    with rc_context({"svg.hashsalt": "verify", "text.usetex": False}):
+        figure = Figure(figsize=(10, 10), layout="constrained")
+        figure.suptitle(f"m0 = {analysis.m0} on {source(analysis)}", parse_math=False)
+        axes = figure.subplot_mosaic([["wealth", "wealth"], ["uniform", "robbins"], ["oj", "aggregate"]], sharex=True)
+        _wealth(axes["wealth"], run, analysis)
+        for strategy in run.log_wealth:
+            _regret(axes[strategy], prefixes, strategy)
+        for panel in axes.values():
+            panel.set(xscale="log", xlabel="n", xlim=(0.9, max(1.1 * analysis.n, 10)))
+            panel.tick_params(labelbottom=True)
+            panel.legend(fontsize="small")
+            panel.grid(alpha=0.2)
+        content = io.BytesIO()
+        figure.savefig(content, format=suffix, metadata=UNDATED[suffix])
+    return content.getvalue()
+
+
+def _outline(logs: Floats) -> list[int]:
+    """A few thousand places that keep every high and low, so that no crossing is lost."""
+    cuts = np.unique(np.geomspace(1, len(logs) + 1, 2000).round().astype(int)) - 1
+    pieces = zip(cuts[:-1].tolist(), np.split(logs, cuts[1:-1]), strict=True)
+    return sorted({start + int(place) for start, piece in pieces for place in (piece.argmin(), piece.argmax())})
+
+
+def _wealth(panel: Axes, run: Run, analysis: Analysis) -> None:
+    for strategy, logs in run.log_wealth.items():
+        places = np.array(_outline(logs))
+        colour, dashes = STYLES[strategy]
+        label = strategy + " (decides)" * (strategy == analysis.strategy)
+        panel.plot(places + 1, logs[places], dashes, color=colour, label=label, marker="." if len(logs) < 20 else "")
+    threshold = -math.log(analysis.alpha)
+    panel.axhline(threshold, color="#cc79a7", label=f"ln(1/alpha), alpha = {analysis.alpha:g}")
+    if max(logs.max() for logs in run.log_wealth.values()) > 10 * max(threshold, 3):
+        panel.set_yscale("symlog", linthresh=10)
+    panel.set(title="Wealth against 1/alpha", ylabel="ln W")
+
+
+def _regret(panel: Axes, prefixes: list[Prefix], strategy: str) -> None:
+    regrets = [prefix.figures.regret[strategy] for prefix in prefixes]
+    panel.plot([prefix.n for prefix in prefixes], regrets, ".-", color="black", label="regret")
+    limits: dict[str, dict[int, float]] = {}
+    for prefix, regret in zip(prefixes, regrets, strict=True):
+        for bound in prefix.bounds:
+            if bound.limits == f"R_{strategy}" and bound.slack is not None:
+                limits.setdefault(bound.id, {})[prefix.n] = regret + bound.slack
+    for index, (name, points) in enumerate(sorted(limits.items())):
+        # A bound applies only at some times, so its line has gaps.
+        values = [points.get(prefix.n, math.nan) for prefix in prefixes]
+        marker = MARKERS[index % len(MARKERS)]
+        panel.plot([prefix.n for prefix in prefixes], values, marker=marker, fillstyle="none", lw=0.7, label=name)
+    if max([*regrets, *(value for points in limits.values() for value in points.values())]) > 50:
+        panel.set_yscale("symlog", linthresh=10)
+    panel.set(title=f"Regret of {strategy} against its bounds", ylabel="nats", ylim=(0, None))

@@ -1,0 +1,69 @@
+"""An analysis in words, for the terminal."""
+
+from collections.abc import Iterator
+from decimal import MIN_EMIN, Context, Decimal
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from verify.data.analysis import Analysis
+from verify.data.bounds import Bound
+from verify.language.spelling import quoted
+
+
+def source(analysis: Analysis) -> str:
+    name = f"column {quoted(analysis.column)}" if analysis.column else "the observations"
+    order = "in file order" if analysis.shuffle is None else f"shuffled with seed {analysis.shuffle}"
+    return f"{name}, {order}"
+
+
+def parts(analysis: Analysis, bounds: list[Bound]) -> Iterator[RenderableType]:
+    """Users' text is only ever `Text`, with its control codes escaped."""
+    crossing = analysis.first_crossing[analysis.strategy]
+    outcome = "Not rejected" if crossing is None else f"Rejected at n = {crossing}"
+    p = _p(analysis.log_p_value[analysis.strategy])
+    yield Text(f"{outcome}: the {analysis.strategy} strategy gives p = {p} (alpha = {analysis.alpha:g}).", "bold")
+    blank = f", without {analysis.blank_rows} blank" * bool(analysis.blank_rows)
+    yield Text(
+        f"Tested: each observation lies in [{', '.join(analysis.bounds)}] and has mean {analysis.m0}, given those "
+        f"before it.\nData: {source(analysis)} (rows {analysis.rows[0]} to {analysis.rows[1]}{blank})."
+    )
+    if analysis.shuffle is None:
+        yield Text("Order matters. If the rows are sorted or grouped, and not in time order, use --shuffle SEED.")
+
+    strategies = _table("strategy", "log-wealth", "regret", "anytime p", "reaches 1/alpha")
+    for name, log_wealth in analysis.log_wealth.items():
+        time = analysis.first_crossing[name]
+        strategies.add_row(
+            name + " (decides)" * (name == analysis.strategy),
+            f"{log_wealth:z.4f}",
+            f"{analysis.regret[name]:.4f}",
+            _p(analysis.log_p_value[name]),
+            "never" if time is None else f"n = {time}",
+        )
+    yield from ("", strategies, "")
+
+    scaled = " (rescaled to [0, 1])" * (analysis.bounds != ("0", "1"))
+    yield Text(f"n = {analysis.n}, S = {analysis.S:.8g}, V = {analysis.V:.8g}{scaled}")
+    yield Text(f"Theorem 4.1: branch {analysis.branch}")
+    slacks = _table("bound", "slack")
+    slacks.add_column("", no_wrap=True, ratio=1)
+    slacks.expand = True
+    for bound in bounds:
+        slacks.add_row(bound.id, "undefined" if bound.slack is None else f"{bound.slack:.4g}", Text(bound.title))
+    yield from ("", slacks, "")
+    yield Text("These are float64 figures, not verdicts. A slack of 0 is 0 to within rounding.", "dim")
+
+
+def _table(first: str, *figures: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column(first, overflow="fold")
+    for heading in figures:
+        table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def _p(log_p: float) -> str:
+    """A p-value, also below the range of float64."""
+    return f"{Context(prec=3, Emin=MIN_EMIN).exp(Decimal(round(log_p, 12))):g}"
