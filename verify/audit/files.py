@@ -56,7 +56,8 @@ def read(file: str | Path, kind: type[Record], what: str) -> Record:
             raise msgspec.ValidationError(f"there is no format {version}")
         return msgspec.json.decode(document, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        if "truncated" in str(error) or "unexpected end" in str(error):
+        unclosed = content.lstrip().startswith(b"{") and not content.rstrip().endswith(b"}")
+        if unclosed or str(error) == "Input data was truncated":
             raise TruncatedError(f"{file} is truncated: it ends before the {what} does") from None
         raise InputError(f"{file} is a foreign file, not a {what} of this suite: {error}") from None
 

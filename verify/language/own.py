@@ -30,14 +30,14 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     given: str = ""
 
 
-def own_claim(states: str, given: str = "", *, id: str = "claim", title: str = "") -> Claim:
+def own_claim(states: str, *given: str, id: str = "claim", title: str = "") -> Claim:
     """A claim from its text. The hypothesis keeps the order typed."""
     statement = parse(states)
     if not is_condition(statement):
         raise InputError(f"{quoted(states)} is a number; a claim compares, as in 'LHS <= RHS'")
-    hypothesis = [] if isinstance(given, str) and not given.strip() else parse_conditions(given)
+    hypothesis = [part for condition in given if str(condition).strip() for part in parse_conditions(condition)]
     if hypothesis and not any(part.free_symbols for part in hypothesis):
-        raise InputError(f"the hypothesis {quoted(given)} names no quantity, so it is simply true or false")
+        raise InputError(f"the hypothesis {quoted(given[0])} names no quantity, so it is simply true or false")
     # The engine reads the event through what it implies, which is sound only for a plain assumption.
     if statement.has(ville) or any(part.has(ville) and not isinstance(part, ville) for part in hypothesis):
         raise InputError("ville(...) can only be assumed: put it in the hypothesis, joined by 'and'")
@@ -82,7 +82,9 @@ def _claims(document: dict[str, object], taken: Collection[str]) -> list[Claim]:
             entry = msgspec.convert(table, _Entry)
             name = f"claim {number} ({quoted(entry.id)})"
             if not _ID.fullmatch(entry.id):
-                raise InputError("an id is up to 60 letters, digits and _ . + -, with / or a space between words and no --")
+                raise InputError(
+                    "an id is up to 60 letters, digits and _ . + -, with / or a space between words and no --"
+                )
             if owner := owners.get(entry.id.casefold()):
                 raise InputError(f"{owner} already has this id")
             if len(entry.title) > TITLE_LENGTH:

@@ -1,0 +1,103 @@
+"""The real command, in a process group of its own, meets each fault."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+VERIFY = [sys.executable, "-m", "verify"]
+EARLIER = {"report.json": b"the earlier report", "report.md": b"its page"}
+
+
+@pytest.fixture
+def out(tmp_path):
+    for name, content in EARLIER.items():
+        (tmp_path / name).write_bytes(content)
+    return tmp_path
+
+
+@pytest.fixture
+def running(out):
+    command = [*VERIFY, "audit", "--effort", "deep", "--jobs", "2", "--out", out]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+    def heed_ctrl_c():  # a shell ignores it in background jobs
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with psutil.Popen(command, start_new_session=True, preexec_fn=heed_ctrl_c, **pipes) as process:
+        yield process
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def workers(process):
+    while len(found := [child for child in process.children() if "LokyProcess" in " ".join(child.cmdline())]) < 2:
+        assert process.poll() is None
+        time.sleep(0.02)
+    return found
+
+
+def check_end(process, out, code, message):
+    # Every child holds these pipes, so they close only when no stray process is left.
+    _, errors = process.communicate(timeout=120)
+    assert [line for line in errors.splitlines() if not line.startswith("auditing")] == [f"verify: {message}"]
+    assert process.returncode == code
+    assert {file.name: file.read_bytes() for file in out.rglob("*") if file.is_file()} == EARLIER
+
+
+@pytest.mark.parametrize("moment", ["as workers start", "at work"])
+def test_ctrl_c(running, out, moment):
+    workers(running)
+    if moment == "at work":
+        running.stderr.readline()
+    os.killpg(running.pid, signal.SIGINT)
+    check_end(running, out, 130, "interrupted; no file is left half written")
+
+
+def test_a_request_to_stop(running, out):
+    workers(running)
+    running.terminate()
+    check_end(running, out, 143, "interrupted; no file is left half written")
+
+
+def test_a_killed_worker(running, out):
+    running.stderr.readline()
+    workers(running)[0].kill()
+    check_end(running, out, 3, "no result: a worker process was killed, perhaps for lack of memory; try fewer jobs")
+
+
+def test_a_disk_that_fills(out):
+    def limit():  # report.md fits, and report.html does not
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8_000, 8_000))
+
+    command = [sys.executable, "-B", *VERIFY[1:], "audit", "E.2", "--effort", "quick", "--out", out]
+    done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.splitlines()[-1].startswith(f"verify: error: cannot write {out}")
+    assert {file.name: file.read_bytes() for file in out.rglob("*") if file.is_file()} == EARLIER
+
+
+def test_an_unwritable_folder_is_found_before_the_work(out):
+    with subprocess.Popen([*VERIFY, "audit", "--out", out / "report.md"], stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline().startswith("verify: error: cannot write")
+        assert process.wait() == 2
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"]])
+def test_a_closed_pipe(arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*VERIFY, *arguments], stdout=writing, stderr=subprocess.PIPE, text=True)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, "verify: the output was closed before it was all written\n")
+
+
+def test_help_loads_no_mathematics():
+    done = subprocess.run([sys.executable, "-X", "importtime", *VERIFY[1:], "--help"], capture_output=True, text=True)
+    assert "audit" in done.stdout
+    assert not {line.split("|")[-1].strip() for line in done.stderr.splitlines()} & {"sympy", "numpy", "mpmath"}

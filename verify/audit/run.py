@@ -1,0 +1,131 @@
+"""An audit: the selected claims and constants as work units, and their results as a report."""
+
+import platform
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.metadata import version
+from typing import Any, get_args
+
+from proofs import paper
+from proofs.claim import Claim
+from proofs.constants import CONSTANTS
+from verify.audit.baseline import Replayed, with_stored
+from verify.audit.conclude import conclude
+from verify.audit.constants import constant_row
+from verify.audit.definitions import behind, definitions
+from verify.audit.examine import examine
+from verify.audit.model import ConstantRow, Effort, Outcome, Report
+from verify.audit.select import OWN, Selection
+from verify.audit.selfcheck import self_check
+from verify.audit.workers import ENGINE, Workers
+from verify.errors import InputError
+from verify.language.own import own_claim, read_settings
+from verify.language.spelling import unknown
+from verify.language.text import hypothesis_text, text
+from verify.language.unfold import Settings
+
+_PACKAGES = ("cover-robbins-verify", "sympy", "mpmath", "gmpy2", "python-flint", "numpy", "scipy")
+_SMALL = {"quick": 100, "standard": 50, "deep": 1}  # claims that one process finishes before two would
+
+
+@dataclass(frozen=True)
+class Options:
+    """All that decides a result, besides the claim. Unevaluated SymPy does not pickle, so values stay text."""
+
+    seed: int = 0
+    effort: Effort = "standard"
+    values: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if type(self.seed) is not int or not 0 <= self.seed < 2**63:
+            raise InputError("the seed must be a whole number from 0 to 2**63 - 1")
+        if self.effort not in get_args(Effort):
+            raise unknown("effort", str(self.effort), get_args(Effort))
+        object.__setattr__(self, "values", {name: text(value) for name, value in self.settings.items()})
+
+    @property
+    def settings(self) -> Settings:
+        return read_settings(self.values)
+
+
+def audit(
+    selection: Selection,
+    options: Options,
+    workers: Workers,
+    stored: tuple[Report, Replayed] | None = None,
+    checked: bool = True,
+) -> Report:
+    """Examine the selected claims, after the self-check if `checked`. `stored` is a baseline, replayed."""
+    claims = [claim for claim in selection.claims.values() if not claim.void_by]
+    names = [] if selection.labels else list(CONSTANTS)
+    units: list[Callable[[], Any]] = [self_check] if checked else []
+    units += [partial(_constant, name, options, search=False) for name in names]
+    units += [_unit(claim, options) for claim in claims]
+    results = workers.run(units, _small(claims, options))[checked:]
+    rows, examined = results[: len(names)], results[len(names) :]
+    with ENGINE:
+        outcomes = conclude(with_stored(examined, *stored) if stored else examined, options.settings)
+    return Report(
+        seed=options.seed,
+        effort=options.effort,
+        labels=selection.labels,
+        settings=dict(options.values),
+        changed=_changed(claims, examined, outcomes, options, workers) if options.values else {},
+        versions={"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
+        definitions=definitions(options.settings),
+        claims=outcomes,
+        constants=rows,
+    )
+
+
+def one_claim(claim: Claim, options: Options) -> Outcome:
+    return conclude(Workers(jobs=1).run([_unit(claim, options)]), options.settings)[0]
+
+
+def constants(names: Sequence[str], options: Options, workers: Workers) -> list[ConstantRow]:
+    """The named constants, or all of them, each with a search for the value at which a statement fails."""
+    for name in names:
+        if name not in CONSTANTS:
+            raise unknown("constant", name, CONSTANTS)
+    units = [partial(_constant, name, options, search=True) for name in dict.fromkeys(names or CONSTANTS)]
+    return workers.run(units, small=len(units) < 3)
+
+
+def _changed(
+    claims: list[Claim], examined: list[Outcome], outcomes: list[Outcome], options: Options, workers: Workers
+) -> dict[str, Any]:
+    """A what-if run's changes. Only the claims that a changed constant reaches are examined again, as printed."""
+    printed, now = definitions({}), definitions(options.settings)
+    moved = {outcome.id for outcome in examined if behind(outcome, printed) != behind(outcome, now)}
+    again = [claim for claim, outcome in zip(claims, examined, strict=True) if moved & {claim.id, *outcome.uses}]
+    plain = Options(options.seed, options.effort)
+    redone = {
+        outcome.id: outcome for outcome in workers.run([_unit(claim, plain) for claim in again], _small(again, plain))
+    }
+    with ENGINE:
+        before = conclude([redone.get(outcome.id, outcome) for outcome in examined], {})
+    return {a.id: (a.verdict, b.verdict) for a, b in zip(before, outcomes, strict=True) if a.verdict != b.verdict}
+
+
+def _small(claims: Sequence[Claim], options: Options) -> bool:
+    # A user's claim gets a statement's whole search, where most of the paper's are short steps.
+    return sum(5 if claim.result == OWN else 1 for claim in claims) <= _SMALL[options.effort] or len(claims) < 2
+
+
+def _unit(claim: Claim, options: Options) -> Callable[[], Outcome]:
+    if claim.result == OWN:
+        return partial(_own, claim.id, claim.title, text(claim.states), hypothesis_text(claim.given), options)
+    return partial(_printed, claim.id, options)
+
+
+def _printed(name: str, options: Options) -> Outcome:
+    return examine(paper.claims()[name], options.settings, options.seed, options.effort)
+
+
+def _own(name: str, title: str, states: str, given: str, options: Options) -> Outcome:
+    return examine(own_claim(states, given, id=name, title=title), options.settings, options.seed, options.effort)
+
+
+def _constant(name: str, options: Options, search: bool) -> ConstantRow:
+    return constant_row(name, options.settings, options.seed, search)
