@@ -14,6 +14,7 @@ from verify.wealth.path import Path
 
 FIVE = {1: 3, 0: 2}
 THREE_VALUES = {0: 4, "7/10": 3, 1: 5}  # its best bet is irrational
+MANY_VALUES = {Fraction(k, 10): 35 - k for k in range(11)}  # counts in proportion to 1 - y/3
 HUGE = {0: 4 * 10**29, 1: 6 * 10**29}
 
 
@@ -42,6 +43,7 @@ TIES = [
     ("lnW_star", "3*log(6/5) + 2*log(4/5)", FIVE, "1/2"),
     ("lnW_star", "total(log(1 - lam_star*y))", THREE_VALUES, "1/2"),
     ("lam_star", "-2/5", FIVE, "1/2"),
+    ("lam_star", "1/3", MANY_VALUES, "1/2"),
     ("lam_star", "0", {0: 2, "3/4": 4}, "1/2"),
     ("lam_star", "-1/m0", {1: 2, "2/5": 1}, "1/3"),
     ("df(lam_star)", "0", THREE_VALUES, "1/2"),
@@ -104,6 +106,11 @@ def test_precision_rises_only_as_needed():
 def test_what_cannot_be_told_is_no_evidence(states):
     assert decide(*at(states, HUGE)).status == "unknown"
     assert certify(*at(f"not ({states})", HUGE)).verdict is None
+
+
+def test_huge_powers_are_never_written_out():
+    assert decide(*at("log((sqrt(3)*n)**n) <= n*log(sqrt(3)*n)", HUGE)).tie
+    assert decide(*at("(n**n)**n + 1 > (n**n)**n", HUGE)).slack == 1
 
 
 def test_both_conditions_of_b7_are_met_as_equalities():

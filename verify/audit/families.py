@@ -7,7 +7,7 @@ import sympy
 from msgspec.structs import replace
 
 from proofs.claim import Family
-from proofs.notation import m0, t
+from proofs.priors import m0, t
 from verify.audit.model import Outcome
 from verify.audit.witness import shown, to_witness
 from verify.decide import Case, Certificate, Decision, certify, decide, lower_alpha

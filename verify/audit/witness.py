@@ -8,6 +8,7 @@ import mpmath
 from msgspec import Struct
 
 from proofs import notation
+from proofs.constants import CONSTANTS
 from verify.audit.files import read
 from verify.audit.model import FORMAT, PAPER, Outcome, Witness
 from verify.decide import Case, Certificate, Decision, certify, decide
@@ -140,7 +141,7 @@ def _quantities(problem: Problem, case: Case) -> dict[str, str]:
         return {}
     values = {}
     for name, symbol in notation.NAMES.items():
-        if symbol in notation.VARIABLES or name in notation.CONSTANTS:
+        if symbol in notation.VARIABLES or name in CONSTANTS:
             continue
         if not name.endswith("_aggregate") or 0 < case.params.get("s0", 0) < 1:
             value = value_of(unfold(symbol, problem.settings), problem, case)

@@ -32,7 +32,14 @@ class Intervals:
     def __init__(self, bits: int) -> None:
         self.bits = bits
         self._context = _interval_context(bits)
-        self.log, self.exp = self._context.ln, self._context.exp
+        # mpmath rounds these outwards from a value that is itself a little off.
+        self._blur = 1 + self._context.ldexp(self._context.mpf([-1, 1]), 1 - bits)
+
+    def log(self, ball: Ball) -> Ball:
+        return self._context.ln(ball) * self._blur
+
+    def exp(self, ball: Ball) -> Ball:
+        return self._context.exp(ball) * self._blur
 
     def working(self) -> AbstractContextManager[Any]:
         return nullcontext()

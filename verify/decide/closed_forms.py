@@ -9,7 +9,7 @@ from proofs.priors import UNIFORM, Prior
 from verify.decide.forms import MAX_DEGREE, ONE, ZERO
 from verify.decide.reals import Reals
 from verify.decide.terms import Term, Value
-from verify.wealth.best import support
+from verify.wealth.best import Best, support
 from verify.wealth.path import Path
 
 MAX_VALUES = 200  # distinct values in a sum of logarithms
@@ -24,8 +24,11 @@ def _coefficients(polynomial: Any) -> list[Any]:
     return [mpq(int(c.p), int(c.q)) for c in polynomial.coeffs()]
 
 
-def best_bet(path: Path) -> Value | None:
+def best_bet(found: Best) -> Value | None:
     """An interior best bet is a root of the numerator of f'."""
+    path = found.path
+    if found.exact is not None:
+        return mpq(found.exact)
     if len(path.steps) > MAX_ROOT_VALUES:
         return None
     numerator, denominator = fmpq_poly([]), fmpq_poly([1])

@@ -14,7 +14,7 @@ from gmpy2 import gcd, iroot, is_power, mpq, mpz, remove
 
 from verify.decide.terms import Term, Value
 
-MAX_WORK = 20_000  # products of two monomials, and greatest common divisors, in one attempt
+MAX_WORK = 20_000  # in one attempt, in units of about one product of two monomials
 MAX_BITS = 50_000  # of a power that is written out
 MAX_DEGREE = 64  # of a power of a sum that is multiplied out
 
@@ -56,10 +56,6 @@ def _monomial(powers: Iterable[tuple[int, Any]]) -> Monomial:
     for atom, exponent in powers:
         merged[atom] = merged.get(atom, ZERO) + exponent
     return tuple(sorted(power for power in merged.items() if power[1]))
-
-
-def _least_exponent(form: Form, atom: int) -> Any:
-    return min((dict(monomial).get(atom, ZERO) for monomial in form), default=ZERO)
 
 
 class _Forms:
@@ -120,11 +116,17 @@ class _Forms:
             raise _TooMuchWork
 
     def _times(self, first: Form, second: Form) -> Form:
-        self._spend(len(first) * len(second))
+        bits = sum(c.numerator.bit_length() + c.denominator.bit_length() for c in (*first.values(), *second.values()))
+        self._spend(len(first) * len(second) + bits // 2000)
         return _add({_monomial(u + v): c * d} for u, c in first.items() for v, d in second.items())
+
+    def _least_exponent(self, form: Form, atom: int) -> Any:
+        self._spend(len(form) // 8)
+        return min((dict(monomial).get(atom, ZERO) for monomial in form), default=ZERO)
 
     def _log(self, value: Value) -> Form:
         """ln |value|, for a value that is not 0."""
+        self._spend(1)
         if not isinstance(value, Term):
             return self._log_of_rational(abs(mpq(value)))
         if value.op == "exp":
@@ -136,7 +138,7 @@ class _Forms:
         assert value.sign
         form = self._tidy(self.of(value))
         present = {atom for monomial in form for atom, _ in monomial} & self.positive
-        common = [(atom, _least_exponent(form, atom)) for atom in sorted(present)]
+        common = [(atom, self._least_exponent(form, atom)) for atom in sorted(present)]
         form = self._times(form, {_monomial((atom, -power) for atom, power in common): ONE})
         content = abs(form[min(form)])
         rest = {monomial: coefficient * value.sign / content for monomial, coefficient in form.items()}
@@ -211,6 +213,6 @@ class _Forms:
             return form.get((), ZERO)
         # Clearing denominators and common factors changes the value, unless that is 0.
         for atom in sorted(self.positive, reverse=True):
-            if shift := floor(_least_exponent(form, atom)):
+            if shift := floor(self._least_exponent(form, atom)):
                 form = self._tidy(self._times(form, {((atom, mpq(-shift)),): ONE}))
         return None if form else ZERO

@@ -44,7 +44,7 @@ def certified_order(problem: Problem, case: Case, order: Order | None = None) ->
 
 
 def lower_alpha(problem: Problem, case: Case) -> Case | None:
-    """The case itself if an order certifies. Otherwise alpha falls to the largest 1/k or two-digit decimal that does."""
+    """The case itself if an order certifies; otherwise at the largest alpha, 1/k or of two digits, where one does."""
     check_villes(problem)
     if not problem.villes or certified_order(problem, case) is not None:
         return case
@@ -53,7 +53,7 @@ def lower_alpha(problem: Problem, case: Case) -> Case | None:
         peak = min(peak, _peak(problem, case, order, peak))
     if peak >= MAX_PEAK:
         return None
-    ceiling = exact(context(64).exp(-peak))
+    ceiling = exact(1 / context(64).exp(peak))
     # Rounding can put the peak a hair to either side of a simple value.
     for margin in (Fraction(1, 10**10), -Fraction(1, 10**6)):
         level = _simple_below(ceiling * (1 + margin))

@@ -69,12 +69,13 @@ class Quantities:
         return best(self.path, prior).on_boundary
 
     def _best_bet(self) -> Value:
-        if (rational := best(self.path, UNIFORM).exact) is not None:
-            return mpq(rational)
+        found = best(self.path, UNIFORM)
+        # With many values, only a tie is worth asking whether the bet is rational.
+        plain = found.on_boundary or not found.sign or len(self.path.steps) <= closed_forms.MAX_ROOT_VALUES
+        if plain and found.exact is not None:
+            return mpq(found.exact)
         ball = self.arithmetic.measured(self._fine.best_bet(UNIFORM), self.fine_digits, floor=0)
-        return self.reals.term(
-            "opaque", (), ball, name="lam_star", closed_form=lambda: closed_forms.best_bet(self.path)
-        )
+        return self.reals.term("opaque", (), ball, name="lam_star", closed_form=lambda: closed_forms.best_bet(found))
 
     def _f(self, bet: Value) -> Value:
         """The log-wealth of a fixed bet."""

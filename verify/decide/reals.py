@@ -149,7 +149,7 @@ class Reals:
             return ONE
         if not isinstance(base, Term) and not isinstance(exponent, Term):
             bits = max(base.numerator.bit_length(), base.denominator.bit_length())
-            if exponent.denominator <= bits and (abs(exponent) <= 2 or abs(exponent) * bits <= MAX_BITS):
+            if exponent.denominator <= bits and (abs(exponent) <= 1 or abs(exponent) * bits <= MAX_BITS):
                 roots = [iroot(part, exponent.denominator) for part in (base.numerator, base.denominator)]
                 if roots[0][1] and roots[1][1]:
                     return mpq(roots[0][0], roots[1][0]) ** exponent.numerator

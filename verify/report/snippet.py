@@ -1,0 +1,302 @@
+"""A few lines of plain mpmath that show a finding without this package."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import mpmath
+import sympy
+from gmpy2 import mpq
+from sympy import Basic, Symbol, evaluate
+
+from proofs import notation
+from proofs.claim import Claim
+from proofs.constants import CONSTANTS
+from proofs.priors import OJ, PRIORS, UNIFORM, Prior, lam
+from proofs.symbols import Name
+from verify.audit.model import FAILING, Outcome
+from verify.audit.witness import to_case
+from verify.decide import Case
+from verify.decide.arithmetic import Intervals, Undefined, Unknown
+from verify.decide.orders import Order, vertices
+from verify.decide.walk import Truth, Walker, walkers
+from verify.language.build import build
+from verify.language.text import text
+from verify.language.unfold import Problem, Settings, unfold
+from verify.wealth.path import Path
+
+_KEPT = {"f", *notation.NAMES} - {name.name for name in notation.CONDITIONS}
+_IMPORTS = ("almosteq", "chop", "e", "exp", "fsum", "inf", "isnan", "ln", "mp", "mpf", "nstr", "quad", "sqrt")
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+_HELPERS = {
+    "total": """\
+def total(g):  # over the path, of a function of y = X - m0
+    return fsum(count*g(mpf(x) - m0) for x, count in path.items())""",
+    "f": """\
+def f(lam):  # the log-wealth of a fixed bet
+    return total(lambda y: ln(chop(1 - lam*y)))""",
+    "best": """\
+def best(a, b):  # the best bet in [a, b], by bisection: f is concave
+    for _ in range(mp.prec - 10):
+        c = (a + b)/2
+        a, b = (c, b) if total(lambda y: y/(1 - c*y)) < 0 else (a, c)
+    return c""",
+    "mixed": """\
+def mixed(density, mass, a, b):  # the integral of W*density; at 0, where the prior is singular, of (W - 1)*density
+    top, one = best(a, b), int(a <= 0 <= b)
+    scales = range(int(ln(1 + total(abs)*(b - a))/ln(10)) + 2)
+    cuts = {c + s*(b - a)/10**k for c in (0, top) for s in (-1, 0, 1) for k in scales}
+    cuts, peak = [a, *sorted(c for c in cuts if a < c < b), b], exp(f(top))
+    return one*(mass(b) - mass(a)) + peak*quad(lambda lam: (exp(f(lam)) - one)/peak*density(lam), cuts)""",
+}
+
+
+def snippet(claim: Claim, outcome: Outcome, settings: Settings) -> str:
+    """Source that ends in an assert. It is empty unless the outcome is a finding that its witness alone shows."""
+    if outcome.verdict not in FAILING or outcome.witness is None or claim.states.has(sympy.Limit):
+        return ""
+    problem, case = Problem.of(claim, settings), to_case(outcome.witness)
+    for walker in walkers(problem, case, Intervals):
+        try:
+            return _Writer(walker, case).write(outcome.witness.order)
+        except Unknown:
+            continue
+    return ""
+
+
+def _number(value: Fraction) -> str:
+    return f"mpf({value})" if value.denominator == 1 else f'mpf("{value}")'
+
+
+def _as_mpf(source: str) -> str:
+    """Python would divide its own integers in floats."""
+    return source if re.search("[a-z]", source) and " if " not in source else f"mpf({source})"
+
+
+def _is_one(node: Basic) -> bool:
+    return node == 1 or bool(node.is_Pow and node.base == 1 and node.exp == -1)
+
+
+def _counts(path: Path) -> str:
+    return "{" + ", ".join(f'"{value}": {count}' for value, count in path.counts) + "}"
+
+
+class _Writer:
+    """It asks the walker which branch is taken and what is exactly tied; the source asserts each answer."""
+
+    def __init__(self, walker: Walker, case: Case) -> None:
+        self.walker, self.case, self.settings = walker, case, walker.problem.settings
+        # Each constant gets a line of its own.
+        self.constants = {
+            name: Name(name, "", "", self.settings.get(name, c.definition)) for name, c in CONSTANTS.items()
+        }
+        self.lines: list[str] = []
+        self.defined: set[str] = {"m0"}
+        self.priors: dict[str, str] = {}
+        self.lost = 0  # the most digits that a comparison cancels
+
+    def write(self, order: Order | None) -> str:
+        problem = self.walker.problem
+        for variable in problem.variables:
+            self.define(variable.name, _number(self.case.params[variable.name]))
+        if problem.villes and order:
+            self.ville(order)
+        for condition in problem.claim.hypothesis:
+            for relation, truth in self.grounds(self.unfolded(condition)):
+                self.check(relation, truth, "the hypothesis")
+        self.conclude(self.unfolded(problem.claim.states))
+        return self.assemble()
+
+    def assemble(self) -> str:
+        path = self.case.path
+        body = "\n".join([*self.priors.values(), *dict.fromkeys(self.lines)])
+        for name, source in reversed(_HELPERS.items()):
+            if re.search(rf"\b{name}\(", body):
+                body = f"{source}\n{body}"
+        if "total(" in body:
+            body = f"path = {_counts(path)}  # value: count\n{body}"
+        if re.search(r"\bm0\b", body):
+            body = f"m0 = {_number(path.m0)}\n{body}"
+        numbers = (path.m0, *(value for value, _ in path.counts), *self.case.params.values())
+        finest = max(len(str(number.denominator)) for number in numbers)
+        body = f"mp.dps = {30 + self.lost + finest + len(str(path.n))}\n{body}\n"
+        used = [name for name in _IMPORTS if re.search(rf"\b{name}\b", body)]
+        return f"from mpmath import {', '.join(used)}\n\n{body}"
+
+    def unfolded(self, node: Basic) -> Basic:
+        return unfold(node, self.constants, _KEPT)
+
+    def value(self, node: Basic) -> Any:
+        """None where it is undefined."""
+        try:
+            return self.walker.reals.settle(self.walker.value(unfold(node, self.settings)))
+        except Undefined:
+            return None
+
+    def truth(self, node: Basic) -> Truth | None:
+        try:
+            return self.walker.truth(unfold(node, self.settings))
+        except Undefined:
+            return None
+
+    def define(self, name: str, source: str) -> None:
+        self.defined.add(name)
+        self.lines.append(f"{name} = {_as_mpf(source)}")
+
+    def grounds(self, node: Basic) -> Iterator[tuple[Basic, Truth]]:
+        """The relations that give a condition its value."""
+        whole = self.truth(node)
+        assert whole
+        if node.is_Relational:
+            yield node, whole
+        elif isinstance(node, sympy.And | sympy.Or) and whole.value == isinstance(node, sympy.Or):
+            yield from self.grounds(next(part for part in node.args if self.is_surely(part, whole.value)))
+        else:
+            for part in node.args:
+                yield from self.grounds(part)
+
+    def is_surely(self, node: Basic, value: bool) -> bool:
+        try:
+            return (truth := self.truth(node)) is not None and truth.value == value
+        except Unknown:
+            return False
+
+    def check(self, relation: Basic, truth: Truth, remark: str, sides: tuple[str, str] | None = None) -> None:
+        left, right = sides or map(self.source, relation.args)
+        sizes = [self.walker.reals.middle(side) for side in (truth.left, truth.right, truth.slack)]
+        if all(map(mpmath.isfinite, sizes)):
+            bits = max(0, *(mpmath.mag(size) for size in sizes if size), 0) - (mpmath.mag(sizes[2]) if sizes[2] else 0)
+            self.lost = max(self.lost, bits * 3 // 10 if bits < 1000 else 0)
+            if truth.tie:
+                self.lines.append(f"assert almosteq({left}, {right}, 1e-20)  # {remark}: an exact tie")
+                return
+        op = relation.rel_op if truth.value else _OPPOSITE[relation.rel_op]
+        self.lines.append(f"assert {left} {op} {right}  # {remark}")
+
+    def ville(self, order: Order) -> None:
+        wealths = [
+            f"f({self.best(wealth.name)})"
+            if wealth.name.startswith("lnW_star")
+            else self.source(unfold(wealth, self.constants, {"f"}), fixed=False)
+            for wealth in self.walker.problem.villes
+        ]
+        self.lines += [
+            "# The Ville event. Log-wealth is convex in the counts, and these paths span every prefix of the order.",
+            f"for path in [{', '.join(_counts(vertex) for vertex in vertices(self.case.path, order))}]:",
+            *(f"    assert chop({wealth} - ln(1/alpha), 1e-20) <= 0" for wealth in wealths),
+            f"path = {_counts(self.case.path)}",
+        ]
+
+    def conclude(self, states: Basic) -> None:
+        if self.truth(states) is None:
+            self.undefined(states)
+            return
+        for relation, truth in self.grounds(states):
+            left, right = map(self.source, relation.args)
+            self.lines.append(
+                f"left = {_as_mpf(left)}\nright = {_as_mpf(right)}\nprint(nstr(left, 15), nstr(right, 15))"
+            )
+            needed = _OPPOSITE[relation.rel_op] if truth.value else relation.rel_op
+            self.check(relation, truth, f"the claim needs left {needed} right", ("left", "right"))
+            self.lines[-2:] = ["\n".join(self.lines[-2:])]
+
+    def undefined(self, node: Basic) -> None:
+        """Assert the innermost reason why there is no value."""
+        if isinstance(node, notation.total):
+            outer = self.walker
+            for x, _ in self.case.path.counts:
+                self.walker = Walker(outer.problem, outer.params | {"y": mpq(x - self.case.path.m0)}, outer.known)
+                if self.value(node.args[0]) is None:
+                    self.lines.append(f"y = {_number(x)} - m0  # one term of a sum")
+                    return self.undefined(node.args[0])
+        if isinstance(node, sympy.Piecewise):
+            return self.undefined(self.branch(node))
+        if isinstance(node, Name):
+            return self.undefined(self.unfolded(node.definition))
+        logical = isinstance(node, sympy.And | sympy.Or | sympy.Not)
+        for part in node.args[isinstance(node, notation.Mixed) :]:
+            if (self.truth(part) if logical else self.value(part)) is None:
+                return self.undefined(part)
+        self.lines.append(f"assert {self.cause(node)}")
+        return None
+
+    def cause(self, node: Basic) -> str:
+        if isinstance(node, notation.Mixed):
+            low, high = self.support(PRIORS[node.args[0].name])
+            ends = ", ".join(map(self.source, node.args[1:]))
+            return f"min({ends}) < {low} or max({ends}) > {high}  # an integral runs outside its prior's support"
+        first = self.source(node.args[0])
+        if isinstance(node, notation.f):
+            return f"total(lambda y: 1 - ({first})*y < 0) > 0  # a bet makes a factor of the wealth negative"
+        if isinstance(node, sympy.log):
+            return f"{first} < 0  # the claim takes its logarithm"
+        if node.is_Pow and self.value(node.base) == 0:
+            return f"almosteq({first}, 0, 1e-20)  # the claim divides by it"
+        if node.is_Pow and self.walker.reals.signed(self.value(node.base))[1] < 0:
+            return f"{first} < 0  # the claim takes a root of it"
+        return f"isnan({self.source(node)})  # the claim needs this to be a number"
+
+    def branch(self, node: Basic) -> Basic:
+        """The branch that is taken, or else the condition that is undefined."""
+        for value, condition in node.args:
+            if (taken := self.truth(condition)) is None:
+                return condition
+            for relation, truth in self.grounds(condition):
+                self.check(relation, truth, "this picks a branch")
+            if taken.value:
+                return value
+        raise Unknown("no branch applies")
+
+    def support(self, prior: Prior) -> tuple[str, str]:
+        return ("mpf(-1)", "mpf(1)") if prior is OJ else (self.source(prior.lo), self.source(prior.hi))
+
+    def best(self, name: str) -> str:
+        return f"best({', '.join(self.support(OJ if name.endswith('_oj') else UNIFORM))})"
+
+    def source(self, node: Basic, fixed: bool = True) -> str:
+        """Python for a node. It is not `fixed` where a loop or a function binds one of its names."""
+        with evaluate(False):
+            return text(self.translate(node, fixed))
+
+    def translate(self, node: Basic, fixed: bool) -> Basic:
+        """What the claim language and mpmath write differently becomes a symbol, named by its source."""
+        if node.is_Rational:
+            return node if node.is_Integer and abs(node.p) < 10**5 else Symbol(_number(Fraction(node.p, node.q)))
+        if isinstance(node, Name):
+            if node.name not in self.defined and node not in notation.VARIABLES:
+                if node.definition is not None:
+                    self.define(node.name, self.source(self.unfolded(node.definition)))
+                else:
+                    self.define(node.name, self.best(node.name) if self.case.path.V else "mpf(0)  # since V = 0")
+            return Symbol(node.name)
+        if isinstance(node, notation.total):
+            return Symbol(f"total(lambda y: {self.source(node.args[0], fixed=False)})")
+        if isinstance(node, notation.Mixed):
+            return self.mixed(PRIORS[node.args[0].name], node.args[1], node.args[2], fixed)
+        if isinstance(node, sympy.Piecewise) and fixed:
+            return self.translate(self.branch(node), fixed)
+        if node.is_Mul and any(map(_is_one, node.args)):
+            return self.translate(sympy.Mul(*(factor for factor in node.args if not _is_one(factor))), fixed)
+        parts = [self.translate(arg, fixed) for arg in node.args]
+        if node.is_Pow:
+            if (base := text(parts[0])) != _as_mpf(base):
+                parts[0] = Symbol(_as_mpf(base))
+            parts[1] = node.exp if node.exp == sympy.S.Half else parts[1]
+        if isinstance(node, sympy.log) and fixed and self.value(node.args[0]) == 0:
+            parts[0] = Symbol(f"chop({text(parts[0])}, 1e-20)")
+        return build(node.func, *parts) if parts else node
+
+    def mixed(self, prior: Prior, start: Basic, end: Basic, fixed: bool) -> Basic:
+        if prior.name not in self.priors:
+            with evaluate(False):
+                trees = prior.density, prior.mass_to(lam)
+            density, mass = (self.source(self.unfolded(tree), fixed=False) for tree in trees)
+            self.priors[prior.name] = (
+                f"{prior.name} = (  # a prior's density, and its mass from 0 to lam\n"
+                f"    lambda lam: {density},\n    lambda lam: {mass},\n)"
+            )
+        reals = self.walker.reals
+        sign = reals.signed(reals.sub(self.value(end), self.value(start)))[1] if fixed else 1
+        ends = [_as_mpf(self.source(bet)) for bet in (start, end)]
+        return sympy.Mul(sign, Symbol(f"mixed(*{prior.name}, {', '.join(ends[::sign])})")) if sign else sympy.S.Zero
