@@ -226,7 +226,7 @@ class _Integral:
             bet = end * u.exp()
             return density * (self._ceiling(bet) if analytic or u.rad() > narrow else self._wealth(bet))
 
-        narrow = (stop - start) / 2**self.bits
+        narrow = (1 + abs(start)) / 2 ** (flint.ctx.prec - 16)  # a node, blurred by rounding alone
         options = {
             "rel_tol": arb(2) ** -self.bits,
             "abs_tol": self.tolerance,

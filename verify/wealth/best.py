@@ -85,7 +85,7 @@ def stationary(path: Path, bits: int) -> Any:
         step = -radius * mpq(sum(terms) << width, sum(term * u for term, u in zip(terms, us, strict=True)))
         # After a step of relative size s, the error is below 2 s^2.
         if step * step <= radius * grain:
-            return round((bet + step) / grain) * grain if abs(step) <= abs(bet) / 4 else bet + step
+            return round((bet + step) / grain) * grain
         odds = bet / (ruin - bet)
         low, high = (odds, high) if step * ruin > 0 else (low, odds)
         bet += step

@@ -20,7 +20,7 @@ from verify.wealth.rules import raw
 from verify.wealth.shape import log_wealth_at
 
 # mpmath updates its store of constants such as ln 2 in two steps, and another thread could read between them.
-_LOCK = threading.RLock()
+LOCK = threading.RLock()
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ def _once(method: Callable[Concatenate["Precise", P], T]) -> Callable[Concatenat
     @wraps(method)
     def cached(self: "Precise", /, *args: P.args, **options: P.kwargs) -> T:
         key = (method.__name__, *args, *options.items())
-        with _LOCK:
+        with LOCK:
             if key not in self.known:
                 self.known[key] = method(self, *args, **options)
             value: T = self.known[key]

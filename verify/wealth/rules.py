@@ -27,6 +27,8 @@ from verify.errors import ConvergenceError
 from verify.wealth.formula import Arithmetic, Radial, function
 from verify.wealth.shape import Raw, fixed
 
+Rule = Callable[[int, int], list[tuple[Any, Raw]]]  # (degree, bits) -> (node in fixed point, weight) on [-1, 1]
+
 
 def raw(x: Any, bits: int) -> Raw:
     return from_rational(x.numerator, x.denominator, bits, "n")  # type: ignore[no-any-return]
@@ -49,7 +51,7 @@ def in_mpmath(expr: Expr, bits: int) -> Callable[[Raw], Raw]:
 
 @lru_cache(maxsize=256)
 def legendre(degree: int, bits: int) -> list[tuple[Any, Raw]]:
-    """The Gauss-Legendre rule of an even degree on [-1, 1]: (node in fixed point, weight).
+    """The Gauss-Legendre rule of an even degree.
 
     mpmath's own has only the degrees 3 * 2^k, and takes longer to build than a hundred integrals.
     """
@@ -75,16 +77,22 @@ def legendre(degree: int, bits: int) -> list[tuple[Any, Raw]]:
     return rule
 
 
+@lru_cache(maxsize=256)
+def midpoint(degree: int, bits: int) -> list[tuple[Any, Raw]]:
+    weight = from_rational(2, degree, bits)
+    return [((MPZ(k) << bits) // degree, weight) for k in range(1 - degree, degree, 2)]
+
+
 @lru_cache(maxsize=1024)
-def panel_weights(radial: Radial, first: Any, last: Any, degree: int, bits: int) -> list[Raw]:
-    """The weights of `legendre`, moved to [first, last] and multiplied by the density."""
+def panel_weights(radial: Radial, first: Any, last: Any, rule: Rule, degree: int, bits: int) -> list[Raw]:
+    """The rule's weights, moved to [first, last] and multiplied by the density."""
     width = bits + radial.steep_bits
     density, half = in_mpmath(radial.density, width), raw((last - first) / 2, bits)
     shift = width - half[2] - half[3] if not radial.flat else 0
     middle, radius = fixed((first + last) / 2, shift), fixed((last - first) / 2, shift)
     return [
         mpf_mul(mpf_mul(weight, half), density(from_man_exp(middle + (radius * x >> bits), -shift, width)), bits)
-        for x, weight in legendre(degree, bits)
+        for x, weight in rule(degree, bits)
     ]
 
 

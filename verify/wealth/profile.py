@@ -1,0 +1,93 @@
+"""The size of the wealth at complex bets, in floats, and the bounds on a quadrature's error that follow from it."""
+
+from math import sqrt
+from operator import mul
+from typing import Any
+
+import numpy as np
+from gmpy2 import isqrt, mpq, mpz
+from numpy.typing import NDArray
+
+from verify.wealth.best import power_of_two, ratios, reach
+from verify.wealth.path import Path
+
+Floats = NDArray[np.float64]
+
+DEGREES = np.array([4, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 256, 320, 384])
+ELLIPSES = np.array([1.5, 2, 2.6, 3.5, 5, 8, 16, 100])  # the sums of their semi-axes
+CIRCLE = np.exp(1j * np.linspace(0, np.pi, 13))
+RISES = np.array([0, 1 / 64, 1 / 8, 0.35, 0.6, 0.8, 1, 1.25, 1.6])  # the half-heights of rectangles
+STRIDES = 2 ** np.arange(0, 18, 1 / 8)
+
+
+class Profile:
+    """ln |W / W(peak)|, with bets measured from the peak in a `unit` over which it falls by about 1."""
+
+    def __init__(self, path: Path, peak: Any, length: Any) -> None:
+        radius = power_of_two(min(reach(path, peak), length) if path.steps else length)
+        bits = path.n.bit_length() + 40
+        us = ratios(path, peak, radius, bits)
+        slopes = [count * u for u, (_, count) in zip(us, path.steps, strict=True)]
+        bends = list(map(mul, slopes, us))
+        norm = max(abs(sum(slopes)) + isqrt(sum(bends)), mpz(1) << bits)
+        self.peak, self.unit = peak, power_of_two(radius * 2**bits / norm)
+        norm = mpz(radius * 2**bits / self.unit)
+        self.slope, square = -float(sum(slopes) / norm), norm * norm
+        # Very many tiny steps act as a parabola. Fewer and larger ones give the same parabola, and floats can sum them.
+        ratio = np.array([float(u / norm) for u in us])
+        self.ratio = np.copysign(np.maximum(np.abs(ratio), 1e-8), ratio)
+        self.count = np.array([float(bend / square) for bend in bends]) / self.ratio**2
+
+    def offset(self, bet: Any) -> float:
+        return float(max(-(2**60), min(2**60, (bet - self.peak) / self.unit)))
+
+    def __call__(self, offsets: NDArray[Any]) -> Floats:
+        x, y = offsets.real[..., None], offsets.imag[..., None]
+        total: Floats = self.slope * offsets.real
+        with np.errstate(under="ignore"):
+            for start in range(0, len(self.ratio), 256):
+                ratio, count = self.ratio[start : start + 256], self.count[start : start + 256]
+                w = x * ratio
+                total += (np.log1p(np.maximum(w * (w - 2) + (y * ratio) ** 2, -1 + 1e-15)) / 2 + w) @ count
+        return total
+
+    def edge(self, end: Any, drop: float) -> Any:
+        """A bet from which the wealth stays below e^-drop of the peak, as far as `end`; or else `end`."""
+        distance = self.offset(end)
+        strides = np.copysign(STRIDES[abs(distance) > STRIDES], distance)
+        for chunk in (strides[:48], strides[48:]):
+            if len(chunk) and len(low := chunk[self(chunk) < -drop]):
+                return self.peak + self.unit * mpq(low[0])
+        return end
+
+    # The next two give ln of a rule's error for each of DEGREES, over the panel's length times the density at its
+    # middle. The density's nearest singularity is `room` half-lengths from the middle. W is a polynomial, and the
+    # density grows no faster than the inverse square of the distance to a singularity.
+
+    def legendre_errors(self, middle: Any, half: Any, room: float) -> Floats:
+        """The bound from the integrand's maximum on an ellipse with foci at the panel's ends."""
+        rho = np.minimum(ELLIPSES, 1 + 0.96 * (room + sqrt(room * room - 1) - 1))
+        points = rho[:, None] * CIRCLE
+        size = _highest(self._around(middle, half, (points + 1 / points) / 2))
+        size += np.log(3 / (1 - rho**-2) / (1 - (rho + 1 / rho) / (2 * room)) ** 2)
+        errors: Floats = (size - 2 * (DEGREES[:, None] - 1) * np.log(rho)).min(axis=1)
+        return errors
+
+    def midpoint_errors(self, middle: Any, half: Any, room: float) -> Floats:
+        """The Abel-Plana bound on a rectangle: half the nodes of Gauss's rule, if W is negligible at both ends."""
+        heights = self._around(middle, half, np.linspace(-1, 1, 13) + 1j * RISES[1:, None])
+        decay = np.pi * DEGREES[:, None] * RISES
+        # W has real zeros only, so it grows up each side: a stretch is bounded by W at its top.
+        sides = heights[:, [0, -1]].max(axis=1) - decay[:, :-1] - np.log(DEGREES[:, None])
+        worst = np.maximum(np.maximum.accumulate(sides, axis=1), _highest(heights) - decay[:, 1:])
+        errors: Floats = worst.min(axis=1) + np.log(8 / (1 - 1 / room) ** 2)
+        return errors
+
+    def _around(self, middle: Any, half: Any, points: NDArray[Any]) -> Floats:
+        return self(self.offset(middle) + float(half / self.unit) * points)
+
+
+def _highest(heights: Floats) -> Floats:
+    """Each row's maximum, with an allowance for what lies between its samples."""
+    top: Floats = heights.max(axis=1)
+    return top + np.minimum(top - heights.min(axis=1), 4 * np.abs(top) + 100) / 50
