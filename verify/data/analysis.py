@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from operator import mul
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from verify.data.api import log_shares, p_value
 from verify.data.bounds import Bound, Figures, bounds
@@ -19,6 +22,7 @@ from verify.wealth.path import STRATEGIES, exact, exact_sum, shown
 
 FORMAT = 1
 PREFIXES = 40
+BLOCK = 256  # terms of a running sum, which is quick until its denominator grows
 BRANCH = "4.1/branch-"
 TIE = 1e-12  # wealth that equals 1/alpha has reached it, however it was rounded
 
@@ -85,14 +89,17 @@ class Run:
         start, S, V = 0, Fraction(0), Fraction(0)
         for n in times:
             places, counts = np.unique(self.column.order[start:n], return_counts=True)
-            steps = [self.column.steps[place] for place in places.tolist()]
-            weighted = [count * y for count, y in zip(counts.tolist(), steps, strict=True)]
-            S += exact_sum(weighted)
-            V += exact_sum(part * y for part, y in zip(weighted, steps, strict=True))
+            sums = [self._sums(places[i : i + BLOCK], counts[i : i + BLOCK]) for i in range(0, len(places), BLOCK)]
+            S, V = S + exact_sum(part for part, _ in sums), V + exact_sum(part for _, part in sums)
             log_wealth = {strategy: float(logs[n - 1]) for strategy, logs in self.log_wealth.items()}
             figures = Figures(self.null.m0, self.steps[:n], (S, V), log_wealth)
             yield Prefix(n, figures, bounds(figures, self.s0))
             start = n
+
+    def _sums(self, places: NDArray[np.intp], counts: NDArray[np.intp]) -> tuple[Any, Any]:
+        steps = [self.column.steps[place] for place in places.tolist()]
+        weighted = list(map(mul, counts.tolist(), steps))
+        return sum(weighted), sum(map(mul, weighted, steps))
 
     def analysis(self, last: Prefix, strategy: str, alpha: Fraction) -> Analysis:
         threshold = -math.log(alpha) - TIE

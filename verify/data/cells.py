@@ -1,7 +1,7 @@
 """What the text of a cell means: a number, with a decimal point or a decimal comma, or a name."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from gmpy2 import mpq
@@ -24,9 +24,12 @@ class Spelling:
         whole = rf"\d{{1,400}}|[1-9]\d{{0,2}}(?:[{grouper}{SPACERS}]\d{{3}}){{1,99}}"
         decimal = rf"(?:(?:{whole})(?:[{mark}]\d{{0,400}})?|[{mark}]\d{{1,400}})(?:[eE][-+{MINUS}]?\d{{1,3}})?"
         self.fits = re.compile(rf"[-+{MINUS}]?(?:{decimal}|\d{{1,400}}/[1-9]\d{{0,400}})", re.ASCII).fullmatch
+        self._mark = mark
         self._plain = str.maketrans(mark + MINUS, ".-", f"{grouper}{SPACERS}+")
 
     def value(self, cell: str) -> Any:
+        if self._mark == "." and cell[0] != "." and cell.replace(".", "").isdigit():  # the usual case, for speed
+            return mpq(cell)
         text = cell.translate(self._plain)
         return -mpq("0" + text[1:]) if text[0] == "-" else mpq("0" + text)
 
@@ -38,29 +41,36 @@ def is_number(cell: str) -> bool:
     return any(spelling.fits(cell) for spelling in SPELLINGS.values())
 
 
+def is_words(cell: str) -> bool:
+    """Whether a cell starts like a title, and is no way of writing a missing value."""
+    return bool(re.match(r"[#(\[_\s]*[^\W\d_]", cell)) and not MISSING.fullmatch(cell)
+
+
 def is_name(cell: str) -> bool:
-    """Whether a cell is plainly a heading, and neither a missing value nor a mistyped number."""
-    return bool(re.match(r"[#(\[_\s]*[^\W\d_](?![.,]\d)", cell)) and not MISSING.fullmatch(cell)
+    """Whether a cell is plainly a heading, such as Q1 or "score (0-1)", and no spoilt number, such as "about 1"."""
+    return is_words(cell) and not re.search(r"\b\d|^[oli]\d", re.sub(r"[(\[].*[)\]]", "", cell), re.IGNORECASE)
 
 
-def numbers(rows: Mapping[str, int], decimal: str | None, point_is_usual: bool) -> Iterator[Any]:
-    """The exact value of each cell. `rows` gives the row in which each first stands. One spelling must fit them all."""
+def numbers(
+    cells: Collection[str], row: Callable[[str], int], decimal: str | None, point_is_usual: bool
+) -> Iterator[Any]:
+    """The exact value of each cell. One spelling must fit them all. `row` says where a cell first stands."""
     marks = [decimal] if decimal else ["point", "comma"]
-    if not decimal and point_is_usual and not any("," in cell for cell in rows):
+    if not decimal and point_is_usual and not any("," in cell for cell in cells):
         marks = ["point"]
-    misfits = {mark: next((cell for cell in rows if not SPELLINGS[mark].fits(cell)), None) for mark in marks}
+    misfits = {mark: next((cell for cell in cells if not SPELLINGS[mark].fits(cell)), None) for mark in marks}
     fitting = [SPELLINGS[mark] for mark, misfit in misfits.items() if misfit is None]
     if not fitting:
-        cell = max((cell for cell in misfits.values() if cell is not None), key=rows.__getitem__)
+        cell = max((cell for cell in misfits.values() if cell is not None), key=row)
         if not cell:
-            raise InputError(f"row {rows[cell]}: the cell is empty; fill it in or delete the row")
+            raise InputError(f"row {row(cell)}: the cell is empty; fill it in or delete the row")
         if not is_number(cell):
-            raise InputError(f"row {rows[cell]}: {quoted(cell)} is not a finite number")
+            raise InputError(f"row {row(cell)}: {quoted(cell)} is not a finite number")
         other = f"--decimal {decimal}" if decimal else "the rows above it"
-        raise InputError(f"row {rows[cell]}: the decimal mark of {quoted(cell)} does not agree with {other}")
-    if len(fitting) > 1 and (marked := next((cell for cell in rows if "," in cell or "." in cell), None)):
+        raise InputError(f"row {row(cell)}: the decimal mark of {quoted(cell)} does not agree with {other}")
+    if len(fitting) > 1 and (marked := next((cell for cell in cells if "," in cell or "." in cell), None)):
         raise InputError(
-            f"row {rows[marked]}: {quoted(marked)} is ambiguous, since its mark may group thousands or start the "
+            f"row {row(marked)}: {quoted(marked)} is ambiguous, since its mark may group thousands or start the "
             "decimals; give --decimal point or --decimal comma"
         )
-    return map(fitting[0].value, rows)
+    return map(fitting[0].value, cells)

@@ -7,10 +7,10 @@ matrix product; inside a run, the mixture's wealth is those coefficients times t
 
 import numpy as np
 
-from verify.data.panels import Rule
+from verify.data.panels import ORDER, Rule
 from verify.data.steps import Floats
 
-RUN = 16  # a Gauss rule that interpolates the wealth also integrates it times this many more payoffs
+RUN = ORDER  # a Gauss rule that interpolates the wealth also integrates it times this many more payoffs
 EDGE = np.exp(-28)  # the most wealth, beside the mixture's, that a bet left out may have
 LIFE = 2048  # runs, after which rounding errors could add up to 1e-13 of the log-wealth
 
@@ -32,8 +32,8 @@ class Grid:
         self.age = 0
         self.ends = self.bets.min(), self.bets.max()
         width = self.ends[1] - self.ends[0]
-        # One payoff can be as large as the width, and a run of them must not overflow.
-        self.run = int(min(RUN, 200 / np.log10(2 + width)))
+        # A payoff can be as large as the width, or as small as at a probe: a run of them must stay in range.
+        self.run = int(min(RUN, 250 / (5 + np.log10(1 + width))))
         powers = np.arange(self.run + 1)[:, None]
         self.rising = ((self.bets - self.ends[0]) / width) ** powers
         self.falling = ((self.ends[1] - self.bets) / width) ** powers
@@ -63,6 +63,12 @@ class Grid:
 
     def advance(self, steps: Floats) -> Floats:
         """The log-wealth after each step, as far as this grid reaches. It takes no step beyond those."""
+        if len(steps) == 1 and self.age < LIFE:  # for speed: one step has no inside
+            after = self.f + np.log1p(-steps[0] * self.bets)
+            logs, _ = self._weigh(after[None])
+            if len(logs):
+                self.f, self.age = after, self.age + 1
+            return np.asarray(self.base + logs)
         run = min(self.run, len(steps))
         steps = steps[: run * (LIFE - self.age)]
         padded = np.zeros((-(-len(steps) // run), run))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from verify.data.cells import is_name, is_number
+from verify.data.cells import is_name, is_number, is_words
 from verify.errors import InputError
 from verify.language.spelling import quoted
 
@@ -53,7 +53,7 @@ def _width(rows: list[Row]) -> int:
 
 
 def _separator(text: str, column: str | None, decimal: str | None) -> str:
-    samples = {separator: _sample(text, separator, strict=False) for separator in SEPARATORS}
+    samples = {separator: _sample(text[:1_000_000], separator, strict=False) for separator in SEPARATORS}
     tables = {separator: rows for separator, rows in samples.items() if rows and _width(rows) > 1}
 
     def evidence(separator: str) -> tuple[bool, bool]:
@@ -115,7 +115,7 @@ def _named(rows: list[Row], column: str) -> tuple[Row, int] | None:
 def _has_names(row: Row, rows: list[Row]) -> bool:
     """Whether some column of numbers starts here with a name, or with the empty heading of an index."""
     return any(
-        (is_name(cell) or not (cell or index)) and is_number(_cell(rows[-1], index))
+        (is_words(cell) or not (cell or index)) and is_number(_cell(rows[-1], index))
         for index, cell in enumerate(row[1])
     )
 
@@ -140,7 +140,7 @@ def _header(rows: list[Row], index: int, single: bool, header: bool | None) -> R
 
 def _is_title(row: Row, below: Row, single: bool) -> bool:
     """In a single column, a name under a name may be a bad observation, unless the first stands apart."""
-    if not is_name(row[1][0]):
+    if not is_words(row[1][0]):
         return False
     if row[1][0].startswith("#"):
         return not any(map(is_number, below[1]))
@@ -173,6 +173,7 @@ def find_layout(text: str, column: str | None, header: bool | None, decimal: str
             raise InputError(f"there are {width} columns ({listed}): choose one with --column, by name or by number")
         if column is not None and not (re.fullmatch("[0-9]{1,9}", column) and 1 <= int(column) <= width):
             hint = "; if that row is a header, give --header" if named else ""
+            hint += "; the file is not in UTF-8, so save it as that" * ("\N{REPLACEMENT CHARACTER}" in listed)
             raise InputError(f"there is no column {quoted(column)} among {listed}{hint}")
         index = int(column) - 1 if column else min(filled, default=0)
         top = _header(rows, index, single, header)

@@ -24,6 +24,7 @@ class Mixture:
         self.sides = [(float(end), float(share)) for end, share in sides(PRIORS[prior], m0)]
         self.summary = Summary(self.sides[0][0], self.sides[1][0])
         self.recent: list[Floats] = []  # the steps that the summary lacks
+        self.drift = 0.0  # the sum of those that it has
         self.stride = STRIDES[0]
         self._lay_grid()
 
@@ -43,6 +44,7 @@ class Mixture:
             # The new grid takes the next step itself, so even the wildest step is passed.
             taken = np.concatenate(self.recent)
             self.summary.add(taken)
+            self.drift += float(taken.sum())
             self.recent, self.stride = [], min(max(STRIDES[0], len(taken) * 5 // 4), STRIDES[1])
             logs[done] = self._lay_grid()
             done += 1
@@ -50,13 +52,15 @@ class Mixture:
 
     def _lay_grid(self) -> float:
         """Cover the peak with panels, and return the log-wealth."""
-        windows = [self._window(end) for end, _ in self.sides]
-        # Both sides start from f(0) = 0, and at most one of them rises.
-        rising = [side for side, (inner, _, _) in enumerate(windows) if inner > 0]
+        # Both sides start from f(0) = 0. Where one rises by DEPTH, the other only falls, and is left out.
+        near = int(self.drift < 0)
+        windows = {near: self._window(self.sides[near][0])}
+        if not (rising := windows[near][0] > 0):
+            windows[1 - near] = self._window(self.sides[1 - near][0])
         for fineness in (1, 2, 4, 8):
             rules, edges = [], []
-            for side in rising or (0, 1):
-                (end, share), (inner, outer, count) = self.sides[side], windows[side]
+            for side, (inner, outer, count) in windows.items():
+                end, share = self.sides[side]
                 # Few widths are in use, so the rules at 0 are found in the cache.
                 panels = math.ceil(2 ** (math.ceil(4 * math.log2(fineness * count / (outer - inner))) / 4))
                 indices = range(math.floor(inner * panels), math.ceil(outer * panels))

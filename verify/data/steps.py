@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -45,17 +46,23 @@ class Null:
             array = np.asarray(xs)
             if array.ndim == 1 and np.can_cast(array.dtype, float) and not np.ma.is_masked(xs):
                 values: Floats = array.astype(float, copy=False)
-                if self._plainly_inside(values):
-                    # m0 need not be a float, and an observation may differ from it in the last bit only.
-                    head = float(self.mean)
-                    return (values - head - float(self.mean - Fraction(head))) / float(self.width)
+                least, most, head, tail, width = self._floats
+                if values.size and least <= values.min() and values.max() <= most:
+                    return (values - head - tail) / width
         return np.fromiter((self._step(x, place) for place, x in enumerate(xs, 1)), float)
 
-    def _plainly_inside(self, values: Floats) -> bool:
-        if not (values.size and self.low > -WHOLE and self.high < WHOLE and self.width > NEAREST):
-            return False
-        least, most = float(values.min()), float(values.max())
-        return not math.isnan(least) and self.low <= least and most <= self.high
+    @cached_property
+    def _floats(self) -> tuple[float, ...]:
+        """The least and the greatest float in bounds, m0 as the sum of two floats, and the width.
+
+        The second part of m0 matters to an observation that differs from it in the last bits only.
+        """
+        if not (self.low > -WHOLE and self.high < WHOLE and self.width > NEAREST):
+            return (math.nan,) * 5  # every value is then taken exactly
+        low, high, head = float(self.low), float(self.high), float(self.mean)
+        least = low if low >= self.low else math.nextafter(low, math.inf)
+        most = high if high <= self.high else math.nextafter(high, -math.inf)
+        return least, most, head, float(self.mean - Fraction(head)), float(self.width)
 
     def _step(self, x: Any, place: int) -> float:
         if x is np.ma.masked:

@@ -1,11 +1,11 @@
 """Read one column of observations from a file. None is skipped or clipped."""
 
+import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from charset_normalizer import from_bytes
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
@@ -33,30 +33,32 @@ class Column:
 def read_column(
     content: bytes, null: Null, column: str | None = None, header: bool | None = None, decimal: str | None = None
 ) -> Column:
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError("this is not a text file in UTF-8, UTF-16 or Windows-1252: save it as CSV")
+    # UTF-8, 16 or 32. A byte of another encoding becomes U+FFFD, which no number contains.
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    if "\0" in text.partition("\n")[0]:
+        raise InputError("this is not a text file: save it as CSV")
     text = text.replace("\r\r\n", "\n")  # as Python's csv module writes on Windows
     layout = find_layout(text, column, header, decimal)
     cells, rows = _cells(text, layout)
-    first_rows = dict.fromkeys(cells, 0)
-    first_rows.update(zip(reversed(cells), reversed(rows), strict=True))
     if layout.header and column is None and is_name(cells[0]):
         raise InputError(
             f"row {rows[0]}: {quoted(cells[0])} is not a finite number; if it is the header, give it with --column"
         )
 
+    def row(cell: str) -> int:
+        return rows[cells.index(cell)]
+
+    places: dict[str, int] = {}
+    order = np.array([places.setdefault(cell, len(places)) for cell in cells], np.intp)
     low, high, mean, width = map(mpq, (null.low, null.high, null.mean, null.width))
     steps = []
-    for cell, value in zip(first_rows, numbers(first_rows, decimal, layout.separator != ";"), strict=True):
+    for cell, value in zip(places, numbers(places, row, decimal, layout.separator != ";"), strict=True):
         if not low <= value <= high:
             raise InputError(
-                f"row {first_rows[cell]}: {quoted(cell)} is outside the bounds {null.interval}; "
+                f"row {row(cell)}: {quoted(cell)} is outside the bounds {null.interval}; "
                 "declare the data's range with --bounds"
             )
         steps.append((value - mean) / width)
-    places = {cell: place for place, cell in enumerate(first_rows)}
-    order = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
     name = layout.header[1][layout.index] if layout.header and layout.index < len(layout.header[1]) else None
     return Column(steps, order, name, (rows[0], rows[-1]), rows[-1] - rows[0] + 1 - len(rows))
 

@@ -19,18 +19,16 @@ def source(analysis: Analysis) -> str:
 
 
 def parts(analysis: Analysis, bounds: list[Bound]) -> Iterator[RenderableType]:
-    """Users' text is only ever `Text`, with its control codes escaped."""
+    """Users' text has its control codes escaped, and is to be printed without markup."""
     crossing = analysis.first_crossing[analysis.strategy]
     outcome = "Not rejected" if crossing is None else f"Rejected at n = {crossing}"
     p = _p(analysis.log_p_value[analysis.strategy])
     yield Text(f"{outcome}: the {analysis.strategy} strategy gives p = {p} (alpha = {analysis.alpha:g}).", "bold")
     blank = f", without {analysis.blank_rows} blank" * bool(analysis.blank_rows)
-    yield Text(
-        f"Tested: each observation lies in [{', '.join(analysis.bounds)}] and has mean {analysis.m0}, given those "
-        f"before it.\nData: {source(analysis)} (rows {analysis.rows[0]} to {analysis.rows[1]}{blank})."
-    )
+    yield f"Tested: each value is in [{', '.join(analysis.bounds)}] and has mean {analysis.m0}, given those before it."
+    yield f"Data: {source(analysis)} (rows {analysis.rows[0]} to {analysis.rows[1]}{blank})."
     if analysis.shuffle is None:
-        yield Text("Order matters. If the rows are sorted or grouped, and not in time order, use --shuffle SEED.")
+        yield "Order matters: for rows that are sorted or grouped, use --shuffle SEED."
 
     strategies = _table("strategy", "log-wealth", "regret", "anytime p", "reaches 1/alpha")
     for name, log_wealth in analysis.log_wealth.items():
