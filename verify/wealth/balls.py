@@ -1,11 +1,10 @@
 """Rigorous enclosures of a path's best bets, wealths and regrets, in Arb. No quadrature is shared with mpmath's."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import wraps
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from math import ceil, log2
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
 import flint
 from flint import acb, arb, fmpq
@@ -15,12 +14,11 @@ from sympy import Expr
 from proofs.priors import OJ, UNIFORM, Prior
 from verify.errors import ConvergenceError
 from verify.wealth.best import best, least_factor, magnitude, pieces, power_of_two, reach, slope_sign
-from verify.wealth.formula import Arithmetic, function, radial, sides
+from verify.wealth.formula import Arithmetic, Radial, function, radial, sides
+from verify.wealth.memo import once
 from verify.wealth.path import Path
 
 _LOCK = threading.RLock()
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 @contextmanager
@@ -50,19 +48,6 @@ def _up_to(x: Any) -> Any:
     return arb(0).union(x.upper())
 
 
-def _once(method: Callable[Concatenate["Balls", P], T]) -> Callable[Concatenate["Balls", P], T]:
-    @wraps(method)
-    def cached(self: "Balls", /, *args: P.args, **options: P.kwargs) -> T:
-        key = (method.__name__, *args, *options.items())
-        with arb_precision(self.prec):
-            if key not in self.known:
-                self.known[key] = method(self, *args, **options)
-            value: T = self.known[key]
-        return value
-
-    return cached
-
-
 class Balls:
     """The methods of `Precise`, as balls of radius about 10^-digits. None is undefined, and NaN is "cannot tell"."""
 
@@ -72,12 +57,15 @@ class Balls:
         self.prec = self.bits + path.n.bit_length() - magnitude(path.m0 * (1 - path.m0)) + 50
         self.known: dict[Any, Any] = {}
 
-    @_once
+    def held(self) -> AbstractContextManager[Any]:
+        return arb_precision(self.prec)
+
+    @once
     def best_bet(self, prior: Prior) -> Any:
         low, _, high = self._bracket(prior)
         return ball(low).union(ball(high))
 
-    @_once
+    @once
     def best_log_wealth(self, prior: Prior) -> Any:
         low, near, high = self._bracket(prior)
         return self._f(near) + _up_to(self._rise(near, low, high))
@@ -93,21 +81,21 @@ class Balls:
             return None
         if min(least_factor(self.path, low), least_factor(self.path, high)) <= 0:
             return arb("nan")
-        with arb_precision(self.prec):
+        with self.held():
             # A concave function is least at an end, and lies below its tangent.
             return self._f(high).union(self._f(low) + _up_to(self._rise(low, low, high)))
 
-    @_once
+    @once
     def log_wealth(self, prior: Prior) -> Any:
         (lo, _), (hi, _) = sides(prior, self.path.m0)
         return self._log_integral(prior, lo, lo, hi, hi) if self.path.steps else arb(0)
 
-    @_once
+    @once
     def regret(self, prior: Prior, against: Prior | None = None) -> Any:
         """Against the best bet on the support of `against`, by default the prior's own."""
         return self.best_log_wealth(against or prior) - self.log_wealth(prior)
 
-    @_once
+    @once
     def log_aggregate(self, s0: Any) -> Any:
         if not self.path.steps:
             return arb(0)
@@ -115,7 +103,7 @@ class Balls:
         low, high = sorted((first, second), key=arb.mid)
         return high + (low - high).exp().log1p()
 
-    @_once
+    @once
     def aggregate_regret(self, s0: Any, against: Prior = UNIFORM) -> Any:
         return self.best_log_wealth(against) - self.log_aggregate(s0)
 
@@ -133,7 +121,7 @@ class Balls:
             return arb("nan")
         return self._log_integral(prior, outer_a, a, b, outer_b)
 
-    @_once
+    @once
     def _bracket(self, prior: Prior) -> tuple[Any, Any, Any]:
         """A rational near the best bet, between two at which the exact signs of f' show that they enclose it."""
         found = best(self.path, prior)
@@ -145,7 +133,7 @@ class Balls:
             raise ConvergenceError("the best bet could not be enclosed")
         return near - radius, near, near + radius
 
-    @_once
+    @once
     def _f(self, bet: Any) -> Any:
         least = least_factor(self.path, bet)
         if least <= 0:
@@ -162,7 +150,7 @@ class Balls:
         slope = -sum((count * r for r, count in self._ratios(bet)), arb(0))
         return (slope * ball(a - bet)).max(slope * ball(b - bet)).upper()
 
-    @_once
+    @once
     def _log_integral(self, prior: Prior, outer_a: Any, a: Any, b: Any, outer_b: Any) -> Any:
         """The integral that starts somewhere in [outer_a, a] and ends somewhere in [b, outer_b]."""
         peak = max(a, min(b, self._bracket(prior)[1]))
@@ -192,7 +180,7 @@ class Balls:
 class _Integral:
     """Integrals of W / W(peak) times a prior, by `acb.integral` in u = ln t."""
 
-    def __init__(self, path: Path, prior: Prior, shape: Any, peak: Any, ratios: list[tuple[Any, int]], bits: int):
+    def __init__(self, path: Path, prior: Prior, shape: Radial, peak: Any, ratios: list[tuple[Any, int]], bits: int):
         self.path, self.prior, self.peak, self.ratios, self.bits = path, prior, ball(peak), ratios, bits
         # With analytic=True a logarithm that meets its branch cut is NaN, as `acb.integral` requires.
         arithmetic = Arithmetic(lambda p, q: acb(fmpq(p, q)), log=lambda z: z.log(analytic=True), exp=acb.exp)

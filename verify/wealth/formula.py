@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from gmpy2 import mpq
-from sympy import Add, Dummy, E, Expr, Mul, Pow, Rational, evaluate, exp, expand_log, fraction, log
+from sympy import Add, Dummy, E, Expr, Float, Mul, Pow, Rational, evaluate, exp, expand_log, fraction, log
 
 from proofs import priors
 from proofs.constants import prior_scale
@@ -50,8 +50,8 @@ def function(expr: Expr, arithmetic: Arithmetic) -> Callable[[Any], Any]:
         return total
 
     def build(node: Expr) -> int:
-        if node.is_Rational or node.is_Float:
-            known.append(arithmetic.rational(*map(int, Rational(node).as_numer_denom())))
+        if node.is_Rational:
+            known.append(arithmetic.rational(int(node.p), int(node.q)))
             return len(known) - 1
         if node is E or isinstance(node, exp):
             return emit(arithmetic.exp, place(node.args[0] if node.args else Rational(1)))
@@ -127,7 +127,8 @@ def _derive(radial: Expr) -> tuple[Expr, Expr, Expr]:
 def radial(expr: Expr, scale: Expr | None) -> Radial:
     """A prior's `radial` at this prior_scale; None is the printed one."""
     with evaluate(True):
-        value = (prior_scale.definition if scale is None else scale).doit()
+        value = prior_scale.definition if scale is None else scale
+        value = value.xreplace({number: Rational(number) for number in value.atoms(Float)}).doit()
         # ln ln(scale / t) vanishes at t = scale / e.
         gap = (value / E - 1).evalf(15, maxn=2000)
         if not (gap.is_Float and gap > 0):

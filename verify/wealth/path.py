@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from math import isfinite
 from numbers import Rational
 from typing import Any, Self
 
@@ -29,39 +30,40 @@ def shown(value: object) -> str:
 
 def exact(number: Any, what: str = "a value") -> Fraction:
     """The number itself: "0.1" is a tenth, and the float 0.1 is the binary fraction nearest to that."""
+    if type(number) is float and isfinite(number):
+        return Fraction(number)
     if isinstance(number, Rational):
         if type(number) is Fraction and type(number.numerator) is int:
             return number
         return Fraction(int(number.numerator), int(number.denominator))
+    if _too_long(number):
+        raise InputError(f"{what} may have at most {MAX_DIGITS} digits, and an exponent as large, not {shown(number)}")
     with suppress(ValueError, OverflowError, ZeroDivisionError):
+        if isinstance(number, str):
+            return Fraction(number)
         if hasattr(number, "_mpf_"):
-            number = _from_mpf(*number._mpf_, what)
-        if isinstance(number, str | Decimal):
-            return _from_text(str(number), what)
-        if hasattr(number, "as_integer_ratio"):
-            return Fraction(*number.as_integer_ratio())
-        if getattr(number, "shape", None) == () and isinstance(number.item(), int | float):
+            sign, mantissa, exponent, _ = number._mpf_
+            if mantissa or not exponent:  # else it is infinite or NaN
+                return Fraction(int(-mantissa if sign else mantissa)) * Fraction(2) ** int(exponent)
+        elif hasattr(number, "as_integer_ratio"):
+            return Fraction(*map(int, number.as_integer_ratio()))
+        elif getattr(number, "shape", None) == () and isinstance(number.item(), int | float):
             return Fraction(number.item())
     raise InputError(f"{what} must be a finite number such as 0.25 or '1/3', not {shown(number)}")
 
 
-def _from_text(text: str, what: str) -> Fraction:
+def _too_long(number: Any) -> bool:
     # Fraction would spend hours on "1e999999999".
-    if len(text) > MAX_DIGITS or any(int(power) > MAX_DIGITS for power in re.findall(r"[eE][-+]?([\d_]+)", text)):
-        raise ValueError(what)
-    return Fraction(text)
-
-
-def _from_mpf(sign: int, mantissa: int, exponent: int, _bits: int, what: str) -> Fraction:
-    if (exponent and not mantissa) or abs(exponent) > 4 * MAX_DIGITS:
-        raise ValueError(what)
-    return (-1) ** sign * int(mantissa) * Fraction(2) ** int(exponent)
+    if isinstance(number, str | Decimal):
+        text = str(number).replace("_", "")
+        return len(text) > MAX_DIGITS or any(int(power) > MAX_DIGITS for power in re.findall(r"[eE][-+]?(\d+)", text))
+    return hasattr(number, "_mpf_") and abs(number._mpf_[2] + number._mpf_[3]) > 4 * MAX_DIGITS
 
 
 def check_bounds(bounds: Any) -> tuple[Fraction, Fraction]:
     try:
-        low, high = () if isinstance(bounds, str | bytes) else bounds
-    except (TypeError, ValueError):
+        low, high = [] if isinstance(bounds, str | bytes) else list(bounds[:])
+    except (TypeError, ValueError, LookupError):
         raise InputError(f"bounds must be a pair (low, high), not {shown(bounds)}") from None
     ends = exact(low, "the lower bound"), exact(high, "the upper bound")
     if ends[0] >= ends[1]:
@@ -69,12 +71,16 @@ def check_bounds(bounds: Any) -> tuple[Fraction, Fraction]:
     return ends
 
 
+def _range(bounds: Any) -> str:
+    return " and ".join(map(shown, bounds))
+
+
 def check_m0(m0: Any, bounds: Any = (0, 1)) -> Fraction:
     """m0, given in the data's units, rescaled to (0, 1)."""
     low, high = check_bounds(bounds)
     mean = exact(m0, "m0")
     if not low < mean < high:
-        raise InputError(f"m0 must be strictly between {shown(bounds[0])} and {shown(bounds[1])}, not {shown(m0)}")
+        raise InputError(f"m0 must be strictly between {_range(bounds)}, not {shown(m0)}")
     return (mean - low) / (high - low)
 
 
@@ -115,9 +121,7 @@ class Path:
         for value, count in counts.items() if isinstance(counts, Mapping) else counts:
             x = mpq(exact(value, "an observation"))
             if not low <= x <= high:
-                raise InputError(
-                    f"the observation {shown(value)} is outside the bounds [{shown(bounds[0])}, {shown(bounds[1])}]"
-                )
+                raise InputError(f"the observation {shown(value)} is outside the bounds, {_range(bounds)}")
             times = count if type(count) is int else exact(count, f"the count of {shown(value)}")
             if times < 0 or times.denominator != 1:
                 raise InputError(f"the count of {shown(value)} must be a whole number, 0 or more, not {shown(count)}")

@@ -1,10 +1,10 @@
 """A path's best bets, wealths and regrets in mpmath. The caller's precision is neither read nor changed."""
 
 import threading
-from collections.abc import Callable
-from functools import lru_cache, wraps
+from contextlib import AbstractContextManager
+from functools import lru_cache
 from math import ceil, log2
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any
 
 import mpmath
 from gmpy2 import mpq
@@ -14,6 +14,7 @@ from proofs.priors import OJ, UNIFORM, Prior
 from verify.errors import ConvergenceError, InputError
 from verify.wealth.best import best, least_factor
 from verify.wealth.formula import radial, sides
+from verify.wealth.memo import once
 from verify.wealth.path import Path, exact
 from verify.wealth.quadrature import Quadrature
 from verify.wealth.rules import raw
@@ -21,8 +22,6 @@ from verify.wealth.shape import log_wealth_at
 
 # mpmath updates its store of constants such as ln 2 in two steps, and another thread could read between them.
 LOCK = threading.RLock()
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 @lru_cache(maxsize=256)
@@ -35,19 +34,6 @@ def _context(bits: int, thread: int) -> Any:
 def context(bits: int) -> Any:
     """This thread's own mpmath context of that precision."""
     return _context(bits, threading.get_ident())
-
-
-def _once(method: Callable[Concatenate["Precise", P], T]) -> Callable[Concatenate["Precise", P], T]:
-    @wraps(method)
-    def cached(self: "Precise", /, *args: P.args, **options: P.kwargs) -> T:
-        key = (method.__name__, *args, *options.items())
-        with LOCK:
-            if key not in self.known:
-                self.known[key] = method(self, *args, **options)
-            value: T = self.known[key]
-        return value
-
-    return cached
 
 
 def _rational(number: Any) -> Any:
@@ -73,6 +59,9 @@ class Precise:
         self.prec = 64 * ceil((self.bits + path.n.bit_length() + 40) / 64)
         self.known: dict[Any, Any] = {}
 
+    def held(self) -> AbstractContextManager[Any]:
+        return LOCK
+
     @property
     def ctx(self) -> Any:
         return context(self.prec)
@@ -88,7 +77,7 @@ class Precise:
         bet = _rational(bet)
         return None if bet is None else self._f(bet)
 
-    @_once
+    @once
     def log_wealth(self, prior: Prior) -> Any:
         if not self.path.steps:
             return mpmath.mpf(0)
@@ -99,7 +88,7 @@ class Precise:
         """Against the best bet on the support of `against`, by default the prior's own."""
         return self._less(self.best_log_wealth(against or prior), self.log_wealth(prior))
 
-    @_once
+    @once
     def log_aggregate(self, s0: Any) -> Any:
         if not self.path.steps:
             return mpmath.mpf(0)
@@ -129,18 +118,18 @@ class Precise:
     def _less(self, x: Any, y: Any) -> Any:
         return mpmath.mp.make_mpf(mpmath.libmp.mpf_sub(x._mpf_, y._mpf_, self.prec, "n"))
 
-    @_once
+    @once
     def _peak(self, prior: Prior) -> Any:
         return best(self.path, prior).near(self.prec)
 
-    @_once
+    @once
     def _f(self, bet: Any) -> Any:
         least = least_factor(self.path, bet)
         if least <= 0:
             return None if least else mpmath.ninf
         return mpmath.mp.make_mpf(log_wealth_at(self.path, bet, self.bits + 20))
 
-    @_once
+    @once
     def _log_integral(self, prior: Prior, a: Any, b: Any) -> Any:
         if a == b:
             return mpmath.ninf

@@ -5,7 +5,7 @@ from operator import mul
 from typing import Any
 
 import numpy as np
-from gmpy2 import isqrt, mpq, mpz
+from gmpy2 import isqrt, mpq
 from numpy.typing import NDArray
 
 from verify.wealth.best import power_of_two, ratios, reach
@@ -29,14 +29,14 @@ class Profile:
         us = ratios(path, peak, radius, bits)
         slopes = [count * u for u, (_, count) in zip(us, path.steps, strict=True)]
         bends = list(map(mul, slopes, us))
-        norm = max(abs(sum(slopes)) + isqrt(sum(bends)), mpz(1) << bits)
+        norm = max(abs(sum(slopes)) + isqrt(sum(bends)), 1 << bits)
         self.peak, self.unit = peak, power_of_two(radius * 2**bits / norm)
-        norm = mpz(radius * 2**bits / self.unit)
-        self.slope, square = -float(sum(slopes) / norm), norm * norm
+        norm = int(radius * 2**bits / self.unit)
+        self.slope, square = -int(sum(slopes)) / norm, norm * norm
         # Very many tiny steps act as a parabola. Fewer and larger ones give the same parabola, and floats can sum them.
-        ratio = np.array([float(u / norm) for u in us])
+        ratio = np.array([int(u) / norm for u in us])
         self.ratio = np.copysign(np.maximum(np.abs(ratio), 1e-8), ratio)
-        self.count = np.array([float(bend / square) for bend in bends]) / self.ratio**2
+        self.count = np.array([int(bend) / square for bend in bends]) / self.ratio**2
 
     def offset(self, bet: Any) -> float:
         return float(max(-(2**60), min(2**60, (bet - self.peak) / self.unit)))
@@ -44,11 +44,10 @@ class Profile:
     def __call__(self, offsets: NDArray[Any]) -> Floats:
         x, y = offsets.real[..., None], offsets.imag[..., None]
         total: Floats = self.slope * offsets.real
-        with np.errstate(under="ignore"):
-            for start in range(0, len(self.ratio), 256):
-                ratio, count = self.ratio[start : start + 256], self.count[start : start + 256]
-                w = x * ratio
-                total += (np.log1p(np.maximum(w * (w - 2) + (y * ratio) ** 2, -1 + 1e-15)) / 2 + w) @ count
+        for start in range(0, len(self.ratio), 256):
+            ratio, count = self.ratio[start : start + 256], self.count[start : start + 256]
+            w = x * ratio
+            total += (np.log1p(np.maximum(w * (w - 2) + (y * ratio) ** 2, -1 + 1e-15)) / 2 + w) @ count
         return total
 
     def edge(self, end: Any, drop: float) -> Any:
@@ -89,5 +88,6 @@ class Profile:
 
 def _highest(heights: Floats) -> Floats:
     """Each row's maximum, with an allowance for what lies between its samples."""
-    top: Floats = heights.max(axis=1)
-    return top + np.minimum(top - heights.min(axis=1), 4 * np.abs(top) + 100) / 50
+    top = heights.max(axis=1)
+    highest: Floats = top + np.minimum(top - heights.min(axis=1), 4 * np.abs(top) + 100) / 50
+    return highest

@@ -61,13 +61,14 @@ class Quadrature:
         self.target, self.bits = bits, bits + GUARD
         self.density = rules.in_mpmath(radial.density, self.bits + radial.steep_bits)
 
+    @np.errstate(under="ignore")
     def between(self, a: Any, b: Any) -> Raw:
         """The integral of W / W(peak) times the prior over a < b, to a relative error of 2^-bits."""
         self.profile = Profile(self.path, self.peak, b - a)
         # Each part may err by e^allowed, which is set from the mass next to the peak and checked at the end.
         beside = max(a, self.peak - self.profile.unit), min(b, self.peak + self.profile.unit)
         mass = max(self._log_mass(*piece[1:]) for piece in pieces(self.prior, self.path.m0, *beside))
-        self.allowed = mass - self.target * log(2) - 4
+        self.allowed = mass - self.target * log(2) - 6
         edges = (self.profile.edge(end, -self.allowed) for end in (a, b))
         limits = {end: (first, last) for end, _, first, last in pieces(self.prior, self.path.m0, a, b)}
         parts, panels, errors = [], [], [self.allowed] * 2  # the two tails
@@ -112,7 +113,7 @@ class Quadrature:
 
     def _panels(self, end: Any, share: Any, first: Any, last: Any, whole: bool) -> list[Panel]:
         """Split [first, last] until one rule suffices on each part. `whole`: the peak dies out within it."""
-        affordable = DEGREES <= max(112, self.bits // 4)
+        affordable = max(112, self.bits // 4) >= DEGREES
         choices = [(rules.midpoint, self.profile.midpoint_errors)] if whole else []
         panels: list[Panel] = []
         pending = [(first, last)]

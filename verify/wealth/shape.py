@@ -5,7 +5,7 @@ Numbers here are mpmath's raw floats, whose precision is an argument and not a g
 
 from collections import defaultdict
 from collections.abc import Iterable
-from math import log2, prod
+from math import prod
 from operator import mul
 from typing import Any
 
@@ -111,8 +111,8 @@ class Window:
 
 def taylor(path: Path, radius: Any, terms: int, bits: int) -> list[Any]:
     """The first coefficients of W(radius x), in fixed point. Stable while |radius y| <= 1/4 and W is moderate."""
-    spare = path.n.bit_length() + int(log2(terms))
-    us = ratios(path, 0 * radius, radius, bits + spare)
+    spare = path.n.bit_length() + terms.bit_length()
+    us = ratios(path, 0, radius, bits + spare)
     sums = _power_sums([(u, count) for u, (_, count) in zip(us, path.steps, strict=True)], bits + spare, spare, terms)
     coefficients = [MPZ(1) << bits]
     for k in range(1, terms):  # W' = f' W
