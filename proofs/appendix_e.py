@@ -1,13 +1,176 @@
+"""Appendix E.2: the Orabona-Jun mixture against the whole of I_m0."""
+
 from collections.abc import Iterator
-from proofs.claim import Claim, result
-from proofs.notation import *
+
+from sympy import Abs, Eq, Expr, Rational, oo
+from sympy import log as ln
+
+from proofs.claim import Claim, aside, chain, repair, result, step
+from proofs.explicit import as_printed, mended
+from proofs.families import bernoulli
+from proofs.notation import (
+    R_oj,
+    R_oj_restricted,
+    S,
+    a,
+    beta_l,
+    f,
+    hi,
+    lam,
+    lam1,
+    lam2,
+    lam_star,
+    lnW_oj,
+    lnW_star,
+    lnW_star_oj,
+    lo,
+    m0,
+    n,
+)
+from proofs.reasons import Cases, Cite
+from proofs.shorthand import LEVEL
+from proofs.symbols import ville
+from proofs.theorem_e1 import oj_bound
+
+LOSING = (
+    "The step multiplies f_n(lambda) by the smaller of two numbers, which lowers it only if it is not negative. "
+    "Where it is negative the lemma is immediate, since the best log-wealth in [-1, 1] is at least 0."
+)
 
 
-@result("E.2", "Lemma E.2", "No bet gains more than 1/beta_l times the best restricted bet")
+@result("E.2", "Lemma E.2", "No bet gains more than 1/beta_l times the best in [-1, 1]")
 def lemma_e2() -> Iterator[Claim]:
+    bound, finite = lnW_star_oj / beta_l, f(lam) > -oo
     yield Claim(
         "bound",
         "Any bet against the best in [-1, 1]",
         f(lam) <= 1 / beta_l * lnW_star_oj,
         [lo <= lam, lam <= hi, n >= 1],
+        by=[Cases(lam < -1), Cases(lam > 1), "inner", "hence"],
     )
+    yield aside(
+        "gain",
+        "The best log-wealth in [-1, 1] is not negative",
+        lnW_star_oj >= 0,
+        by=[Cite("rule/optimal-oj", {lam: 0})],
+    )
+    yield step(
+        "inner",
+        "The bets in [-1, 1]",
+        f(lam) <= bound,
+        [lam >= -1, lam <= 1],
+        by=["gain", "rule/optimal-oj", lnW_star_oj <= bound],
+    )
+    yield step(
+        "convex",
+        "Case 1: -1 as a convex combination",
+        Eq(-1, 1 / Abs(lam) * lam + (1 - 1 / Abs(lam)) * 0),
+        [lo <= lam, lam < -1],
+    )
+    for k, end, share, given in ((1, -1, m0, [lo <= lam, lam <= -1]), (2, 1, 1 - m0, [lam >= 1, lam <= hi])):
+        concave = Cite("rule/concave", {lam1: 0, lam2: lam, a: 1 / Abs(lam)})
+        gaining = [*given, finite, f(lam) >= 0]
+        line = f(end) >= 1 / Abs(lam) * f(lam) + 0
+        # The paper displays these two links in Case 1 only.
+        yield step(f"concave-{k}", f"Case {k}: concavity", line, given, added=[finite], by=[concave], supplied=k == 2)
+        smaller = 1 / Abs(lam) * f(lam) + 0 >= share * f(lam)
+        if k == 1:
+            yield step("share-1", "Case 1: the smaller weight", smaller, given)
+            yield repair("share-1", "Case 1: the smaller weight, for a bet that gains", smaller, gaining, note=LOSING)
+        else:
+            yield aside("share-2", "Case 2: the smaller weight, for a bet that gains", smaller, gaining)
+        divided = f(lam) <= f(end) / share
+        yield step(f"divided-{k}", f"Case {k}: the bet against the end of [-1, 1]", divided, given)
+        title = f"Case {k}: a bet that gains against the end of [-1, 1]"
+        yield repair(
+            f"divided-{k}",
+            title,
+            divided,
+            gaining,
+            by=[f"concave-{k}", f"share-{k}", f(end) >= share * f(lam)],
+            note=LOSING,
+        )
+        yield step(
+            f"hence-{k}",
+            f"Case {k}: the bet against the best in [-1, 1]",
+            f(lam) <= bound,
+            given,
+            by=[
+                Cases(f(lam) >= 0),
+                "gain",
+                f"divided-{k}",
+                Cite("rule/optimal-oj", {lam: end}),
+                f(end) / share <= lnW_star_oj / share,
+                lnW_star_oj / share <= bound,
+                bound >= 0,
+            ],
+        )
+
+
+@result("E.3", "Corollary E.3", "The best log-wealth is at most 1/beta_l times the best in [-1, 1]")
+def corollary_e3() -> Iterator[Claim]:
+    by = [Cite("E.2/bound", {lam: lam_star})]
+    yield Claim(
+        "bound", "The best bet against the best in [-1, 1]", lnW_star <= 1 / beta_l * lnW_star_oj, [n >= 1], by=by
+    )
+
+
+def unrestricted(level: Expr) -> Expr:
+    """The mended bound of Proposition E.4, with `level` for ln(1/alpha)."""
+    return 1 / beta_l * oj_bound(level) + (1 / beta_l - 1) * level
+
+
+@result("E.4", "Proposition E.4", "The Orabona-Jun mixture's regret against the whole of I_m0")
+def proposition_e4() -> Iterator[Claim]:
+    some, scaled = [n >= 1], 1 / beta_l * R_oj_restricted
+    yield Claim("regret", "The regret bound", R_oj <= scaled + (1 / beta_l - 1) * lnW_oj, some, by=["split"])
+    yield as_printed(R_oj, lnW_oj, "nonnegative")
+    yield mended(R_oj <= unrestricted(LEVEL), lnW_oj, ["event", "E.1/ville"])
+    yield from chain(
+        "split",
+        some,
+        R_oj,
+        ("==", lnW_star - lnW_oj, "The regret"),
+        ("<=", 1 / beta_l * lnW_star_oj - lnW_oj, "Corollary E.3", "E.3/bound"),
+        ("==", 1 / beta_l * (lnW_oj + R_oj_restricted) - lnW_oj, "The restricted regret"),
+    )
+    yield step(
+        "event",
+        "On the Ville event",
+        R_oj <= scaled + (1 / beta_l - 1) * LEVEL,
+        [ville(lnW_oj), *some],
+        by=["regret", (1 / beta_l - 1) * lnW_oj <= (1 / beta_l - 1) * LEVEL],
+    )
+    yield aside(
+        "nonnegative",
+        "The mixture never beats the best bet",
+        lnW_oj <= lnW_star,
+        by=["oj-prior/below-best", "B.9/restricted"],
+    )
+
+
+@result("remark-5", "Remark 5", "The Orabona-Jun mixture's regret can be linear", prose=True)
+def remark_5() -> Iterator[Claim]:
+    ones, rate = [Eq(S, n * (1 - m0))], -ln(m0 * (2 - m0))
+    yield Claim(
+        "gap",
+        "The regret is at least the gap between the two best bets",
+        R_oj >= lnW_star - lnW_star_oj,
+        by=["oj-prior/below-best"],
+    )
+    yield Claim("rate", "On a path of ones the gap grows at a positive rate", rate > 0, by=())
+    round_ = ln(1 - lam * (1 - m0))
+    yield step("round-best", "On a one, no bet beats -1/m0", round_ <= ln(1 / m0), [lo <= lam, lam < hi])
+    yield step("round-restricted", "On a one, no bet in [-1, 1] beats -1", round_ <= ln(2 - m0), [lam >= -1, lam <= 1])
+    for name, null in (("half", Rational(1, 2)), ("small", Rational(1, 1000))):
+        family, at = bernoulli(Rational(1), null), f"On paths of ones with m0 = {null}"
+        yield Claim(f"linear-{name}", f"{at}, the regret is linear", R_oj >= -n * ln(m0 * (2 - m0)), ones, on=family)
+        yield step(f"best-{name}", f"{at}: the best log-wealth", Eq(lnW_star, n * ln(1 / m0)), ones, on=family, by=None)
+        yield step(
+            f"restricted-{name}",
+            f"{at}: the best in [-1, 1]",
+            Eq(lnW_star_oj, n * ln(2 - m0)),
+            ones,
+            on=family,
+            by=None,
+        )

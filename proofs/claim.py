@@ -118,8 +118,23 @@ def repair(name: str, title: str, states: Basic, given: Sequence[Basic] = (), **
     return Claim(f"{name}-mended", title, states, given, **{"by": (), "kind": "repair", "mends": (name,), **rest})
 
 
-def chain(name: str, given: Sequence[Basic], start: Expr, *links: tuple[Any, ...], **rest: Any) -> Iterator[Claim]:
-    """`start <= e1 <= e2 ...`, each link as (sign, right side, title, reasons ...). Citing `name` cites them all."""
+def sharpening(name: str, title: str, states: Basic, given: Sequence[Basic] = (), **rest: Any) -> Claim:
+    """A statement of ours that is stronger than the paper's."""
+    return Claim(name, title, states, given, kind="sharpening", **rest)
+
+
+def chain(
+    name: str, given: Sequence[Basic], start: Expr, *links: tuple[Any, ...], by: Sequence[Reason] = (), **rest: Any
+) -> Iterator[Claim]:
+    """`start <= e1 <= e2 ...`, each link as (sign, right side, title, reasons ...), with `by` common to all.
+
+    Citing `name` cites every claim whose name starts with `name-`, so the whole chain.
+    """
     for number, (sign, side, title, *reasons) in enumerate(links, 1):
-        yield step(f"{name}-{number}", title, Rel(start, side, sign), given, by=reasons, **rest)
+        yield step(f"{name}-{number}", title, Rel(start, side, sign), given, by=(*by, *reasons), **rest)
         start = side
+
+
+def ours(claims: Iterable[Claim]) -> Iterator[Claim]:
+    """The claims as steps that the paper does not display."""
+    return (replace(claim, kind="step", supplied=True) for claim in claims)

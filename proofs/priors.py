@@ -30,10 +30,13 @@ class Prior:
 
     def mass_to(self, bet: Expr) -> Expr:
         """The integral of the density from 0 to `bet`."""
-        return Piecewise(
-            (self.shares[1] * substitute(self.radial, {t: bet / self.hi}), bet > 0),
-            (-self.shares[0] * substitute(self.radial, {t: bet / self.lo}), bet < 0),
-            (0, True),
+        return substitute(
+            Piecewise(
+                (self.shares[1] * substitute(self.radial, {t: lam / self.hi}), lam > 0),
+                (-self.shares[0] * substitute(self.radial, {t: lam / self.lo}), lam < 0),
+                (0, True),
+            ),
+            {lam: bet},
         )
 
 

@@ -31,9 +31,11 @@ class Integrated(Cite):
 
 @dataclass(frozen=True)
 class Cases:
-    """Argue separately where a relation is true and where it is false."""
+    """Argue separately where a condition is true and where it is false, each with any reasons of its own."""
 
     on: Basic
+    then: Sequence["Reason"] = ()
+    otherwise: Sequence["Reason"] = ()
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ SymPy's `subs`, `xreplace` and pickling would evaluate them again: use `substitu
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 
-from sympy import Basic, Function, Symbol, evaluate
+from sympy import And, Basic, Function, Integral, Max, Min, Or, Piecewise, Symbol, evaluate, sympify
+from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
 
 
@@ -59,7 +60,33 @@ class ville(BooleanFunction):
     """The Ville event of a strategy: its log-wealth, the argument, stays at most ln(1/alpha) at every time."""
 
 
+def build(kind: type, *args: Basic) -> Basic:
+    """`kind(*args)`, for use under `evaluate(False)`.
+
+    Even there SymPy reorders operands, makes `V > 0 and V <= 0` False, solves a condition that holds a Piecewise,
+    and merges nested integrals.
+    """
+    if kind in (And, Or, Min, Max):
+        parts = [part for arg in args for part in (arg.args if isinstance(arg, kind) else [arg])]
+        if len(parts) == 1:
+            return parts[0]
+        node = Basic.__new__(kind, *parts)
+        node._argset = frozenset(parts)
+        return node
+    if kind is Integral:
+        node = Basic.__new__(kind, *args)
+        node.is_commutative = True
+        return node
+    return Basic.__new__(kind, *args) if kind in (Piecewise, ExprCondPair) else kind(*args)
+
+
 def substitute(expr: Basic, values: Mapping[Any, Any]) -> Basic:
     """Replace symbols all at once, and simplify nothing."""
+
+    def walk(node: Basic) -> Basic:
+        if node in values:
+            return sympify(values[node], strict=True)
+        return build(node.func, *map(walk, node.args)) if node.args else node
+
     with evaluate(False):
-        return expr.xreplace(dict(values))
+        return walk(expr)

@@ -11,13 +11,13 @@ import sympy
 from sympy import Add, Basic, Mul, Pow, Rational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from proofs.notation import CONDITIONS, FUNCTIONS, NAMES, VARIABLES, y
-from proofs.symbols import ville
+from proofs.notation import CONDITIONS, FUNCTIONS, NAMES, VARIABLES, s0, y
+from proofs.symbols import build, ville
 from verify.errors import InputError
 from verify.language import limits
-from verify.language.build import build
 from verify.language.spelling import quoted, unknown
 from verify.language.text import text
+from verify.language.unfold import free_names
 
 _VALUES = NAMES | {"e": sympy.E, "inf": sympy.oo}
 _UNARY: dict[str, Callable[[Basic], Basic]] = {
@@ -30,6 +30,7 @@ _UNARY: dict[str, Callable[[Basic], Basic]] = {
 }
 _CALLS = (*_UNARY, "min", "max", "integral", "ville")
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_INTEGRABLE = set(VARIABLES) - {y, s0}  # the names that hide a y or an s0 would pass for constants
 _WEALTHS = ("lnW_uniform", "lnW_robbins", "lnW_oj", "lnW_aggregate")
 # Habits from other notations, none of which can be part of a valid text.
 _SLIPS = {
@@ -199,14 +200,16 @@ class _Reader:
                 return build(sympy.Min if name == "min" else sympy.Max, *values)
             case "min" | "max", _:
                 raise InputError(f"{name} needs arguments")
-            case "integral", [integrand, variable, start, end] if variable in VARIABLES and variable != y:
-                return sympy.Integral(integrand, (variable, start, end))
+            case "integral", [integrand, variable, start, end] if variable in _INTEGRABLE:
+                return build(sympy.Integral, integrand, sympy.Tuple(variable, start, end))
             case "integral", _:
                 raise InputError("write integral(expression, variable, start, end), with a variable such as lam")
             case "ville", [wealth] if text(wealth) in _WEALTHS:
                 return ville(wealth)
             case "ville", _:
                 raise InputError(f"ville takes one of {', '.join(_WEALTHS)}")
+            case "f" | "df" | "ddf" | "W", [bet] if y in free_names(bet):
+                raise InputError(f"the bet in {name}(...) cannot depend on y, which {name} itself sums over")
             case _, [value]:
                 return _UNARY[name](value)
         raise InputError(f"{name} takes one argument, not {len(arguments)}")

@@ -13,7 +13,7 @@ from sympy import And, Basic, Expr, Integral, Mul, Pow, Symbol, evaluate, exp, l
 from proofs import notation
 from proofs.claim import Claim
 from proofs.notation import VARIABLES, Density, Mass, Mixed, W, alpha, m0
-from proofs.symbols import Constant, Name, Notation, substitute, ville
+from proofs.symbols import Constant, Name, Notation, build, substitute, ville
 from verify.errors import InputError
 
 Settings = Mapping[str, Expr]  # the constants that differ from their printed values, by name
@@ -39,13 +39,13 @@ def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) ->
             return walk(_integrate(node.function, *node.limits[0]))
         if isinstance(node, Notation) and type(node).__name__ not in keep and (known := node.definition()) is not None:
             return walk(known)
-        return node.func(*map(walk, node.args)) if node.args else node
+        return build(node.func, *map(walk, node.args)) if node.args else node
 
     with evaluate(False):
         return walk(expr)
 
 
-def _derivative(expr: Expr, variable: Symbol) -> Expr:
+def derivative(expr: Expr, variable: Symbol) -> Expr:
     with evaluate(True):
         return expr.doit().diff(variable)
 
@@ -61,7 +61,7 @@ def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Exp
     moving = sorted((factor for factor in factors if factor.has(variable)), key=lambda factor: factor.func != W)
 
     def between(inner: Expr, integral: Any) -> Expr:
-        slope = _derivative(inner, variable)
+        slope = derivative(inner, variable)
         if slope.has(variable):
             raise InputError(f"cannot integrate over {variable}: {inner} is not affine in it")
         ends = (substitute(inner, {variable: point}) for point in (start, end))

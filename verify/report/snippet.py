@@ -14,59 +14,34 @@ from proofs import notation
 from proofs.claim import Claim
 from proofs.constants import CONSTANTS
 from proofs.priors import OJ, PRIORS, UNIFORM, Prior, lam
-from proofs.symbols import Name
+from proofs.symbols import Name, build
 from verify.audit.model import FAILING, Outcome
-from verify.audit.witness import to_case
+from verify.audit.witness import shown, to_case
 from verify.decide import Case
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
 from verify.decide.orders import Order, vertices
+from verify.decide.reals import finite
 from verify.decide.walk import Truth, Walker, walkers
-from verify.language.build import build
 from verify.language.text import text
 from verify.language.unfold import Problem, Settings, unfold
-from verify.wealth.path import Path
+from verify.report.snippet_head import assemble, number_source, path_source
 
 _KEPT = {"f", *notation.NAMES} - {name.name for name in notation.CONDITIONS}
-_IMPORTS = ("almosteq", "chop", "e", "exp", "fsum", "inf", "isnan", "ln", "mp", "mpf", "nstr", "quad", "sqrt")
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-_HELPERS = {
-    "total": """\
-def total(g):  # over the path, of a function of y = X - m0
-    return fsum(count*g(mpf(x) - m0) for x, count in path.items())""",
-    "f": """\
-def f(lam):  # the log-wealth of a fixed bet
-    return total(lambda y: ln(chop(1 - lam*y)))""",
-    "best": """\
-def best(a, b):  # the best bet in [a, b], by bisection: f is concave
-    for _ in range(mp.prec - 10):
-        c = (a + b)/2
-        a, b = (c, b) if total(lambda y: y/(1 - c*y)) < 0 else (a, c)
-    return c""",
-    "mixed": """\
-def mixed(density, mass, a, b):  # the integral of W*density; at 0, where the prior is singular, of (W - 1)*density
-    top, one = best(a, b), int(a <= 0 <= b)
-    scales = range(int(ln(1 + total(abs)*(b - a))/ln(10)) + 2)
-    cuts = {c + s*(b - a)/10**k for c in (0, top) for s in (-1, 0, 1) for k in scales}
-    cuts, peak = [a, *sorted(c for c in cuts if a < c < b), b], exp(f(top))
-    return one*(mass(b) - mass(a)) + peak*quad(lambda lam: (exp(f(lam)) - one)/peak*density(lam), cuts)""",
-}
 
 
 def snippet(claim: Claim, outcome: Outcome, settings: Settings) -> str:
-    """Source that ends in an assert. It is empty unless the outcome is a finding that its witness alone shows."""
-    if outcome.verdict not in FAILING or outcome.witness is None or claim.states.has(sympy.Limit):
+    """Source that ends in an assert. It is empty unless the outcome is a finding with a witness."""
+    if outcome.verdict not in FAILING or outcome.witness is None:
         return ""
     problem, case = Problem.of(claim, settings), to_case(outcome.witness)
     for walker in walkers(problem, case, Intervals):
         try:
-            return _Writer(walker, case).write(outcome.witness.order)
+            with walker.known.arithmetic.working():
+                return _Writer(walker, case).write(outcome.witness.order)
         except Unknown:
             continue
     return ""
-
-
-def _number(value: Fraction) -> str:
-    return f"mpf({value})" if value.denominator == 1 else f'mpf("{value}")'
 
 
 def _as_mpf(source: str) -> str:
@@ -76,10 +51,6 @@ def _as_mpf(source: str) -> str:
 
 def _is_one(node: Basic) -> bool:
     return node == 1 or bool(node.is_Pow and node.base == 1 and node.exp == -1)
-
-
-def _counts(path: Path) -> str:
-    return "{" + ", ".join(f'"{value}": {count}' for value, count in path.counts) + "}"
 
 
 class _Writer:
@@ -99,30 +70,17 @@ class _Writer:
     def write(self, order: Order | None) -> str:
         problem = self.walker.problem
         for variable in problem.variables:
-            self.define(variable.name, _number(self.case.params[variable.name]))
+            self.define(variable.name, number_source(self.case.params[variable.name]))
         if problem.villes and order:
             self.ville(order)
         for condition in problem.claim.hypothesis:
             for relation, truth in self.grounds(self.unfolded(condition)):
                 self.check(relation, truth, "the hypothesis")
-        self.conclude(self.unfolded(problem.claim.states))
-        return self.assemble()
-
-    def assemble(self) -> str:
-        path = self.case.path
-        body = "\n".join([*self.priors.values(), *dict.fromkeys(self.lines)])
-        for name, source in reversed(_HELPERS.items()):
-            if re.search(rf"\b{name}\(", body):
-                body = f"{source}\n{body}"
-        if "total(" in body:
-            body = f"path = {_counts(path)}  # value: count\n{body}"
-        if re.search(r"\bm0\b", body):
-            body = f"m0 = {_number(path.m0)}\n{body}"
-        numbers = (path.m0, *(value for value, _ in path.counts), *self.case.params.values())
-        finest = max(len(str(number.denominator)) for number in numbers)
-        body = f"mp.dps = {30 + self.lost + finest + len(str(path.n))}\n{body}\n"
-        used = [name for name in _IMPORTS if re.search(rf"\b{name}\b", body)]
-        return f"from mpmath import {', '.join(used)}\n\n{body}"
+        if limits := problem.claim.states.atoms(sympy.Limit):
+            self.sample(limits.pop().args[0])
+        else:
+            self.conclude(self.unfolded(problem.claim.states))
+        return assemble("\n".join([*self.priors.values(), *dict.fromkeys(self.lines)]), self.case, self.lost)
 
     def unfolded(self, node: Basic) -> Basic:
         return unfold(node, self.constants, _KEPT)
@@ -183,9 +141,9 @@ class _Writer:
         ]
         self.lines += [
             "# The Ville event. Log-wealth is convex in the counts, and these paths span every prefix of the order.",
-            f"for path in [{', '.join(_counts(vertex) for vertex in vertices(self.case.path, order))}]:",
+            f"for path in [{', '.join(path_source(vertex) for vertex in vertices(self.case.path, order))}]:",
             *(f"    assert chop({wealth} - ln(1/alpha), 1e-20) <= 0" for wealth in wealths),
-            f"path = {_counts(self.case.path)}",
+            f"path = {path_source(self.case.path)}",
         ]
 
     def conclude(self, states: Basic) -> None:
@@ -201,6 +159,14 @@ class _Writer:
             self.check(relation, truth, f"the claim needs left {needed} right", ("left", "right"))
             self.lines[-2:] = ["\n".join(self.lines[-2:])]
 
+    def sample(self, term: Basic) -> None:
+        """No one path refutes a limit, so this shows the term at one path of the family that does."""
+        source, value = self.source(self.unfolded(term)), shown(self.walker.reals.middle(self.value(term)))
+        self.lines.append(
+            f"term = {source}\nprint(nstr(term, 15))\n"
+            f'assert almosteq(term, mpf("{value}"), 1e-10)  # the term whose limit is claimed, far along the family'
+        )
+
     def undefined(self, node: Basic) -> None:
         """Assert the innermost reason why there is no value."""
         if isinstance(node, notation.total):
@@ -208,7 +174,7 @@ class _Writer:
             for x, _ in self.case.path.counts:
                 self.walker = Walker(outer.problem, outer.params | {"y": mpq(x - self.case.path.m0)}, outer.known)
                 if self.value(node.args[0]) is None:
-                    self.lines.append(f"y = {_number(x)} - m0  # one term of a sum")
+                    self.lines.append(f"y = {number_source(x)} - m0  # one term of a sum")
                     return self.undefined(node.args[0])
         if isinstance(node, sympy.Piecewise):
             return self.undefined(self.branch(node))
@@ -227,8 +193,10 @@ class _Writer:
             ends = ", ".join(map(self.source, node.args[1:]))
             return f"min({ends}) < {low} or max({ends}) > {high}  # an integral runs outside its prior's support"
         first = self.source(node.args[0])
+        if isinstance(node, notation.f) and not finite(self.value(node.args[0])):
+            return f"abs({first}) == inf  # the claim takes it as a bet"
         if isinstance(node, notation.f):
-            return f"total(lambda y: 1 - ({first})*y < 0) > 0  # a bet makes a factor of the wealth negative"
+            return f"total(lambda y, bet={first}: 1 - bet*y < 0) > 0  # a bet makes a factor of the wealth negative"
         if isinstance(node, sympy.log):
             return f"{first} < 0  # the claim takes its logarithm"
         if node.is_Pow and self.value(node.base) == 0:
@@ -254,6 +222,14 @@ class _Writer:
     def best(self, name: str) -> str:
         return f"best({', '.join(self.support(OJ if name.endswith('_oj') else UNIFORM))})"
 
+    def best_bet(self, bet: Name) -> None:
+        if not isinstance(value := self.value(bet), mpq):
+            self.define(bet.name, self.best(bet.name))
+            return
+        self.define(bet.name, number_source(value))
+        if self.case.path.V:  # otherwise it is 0 by convention
+            self.lines.append(f"assert almosteq({bet.name}, {self.best(bet.name)}, 1e-20)")
+
     def source(self, node: Basic, fixed: bool = True) -> str:
         """Python for a node. It is not `fixed` where a loop or a function binds one of its names."""
         with evaluate(False):
@@ -262,13 +238,13 @@ class _Writer:
     def translate(self, node: Basic, fixed: bool) -> Basic:
         """What the claim language and mpmath write differently becomes a symbol, named by its source."""
         if node.is_Rational:
-            return node if node.is_Integer and abs(node.p) < 10**5 else Symbol(_number(Fraction(node.p, node.q)))
+            return node if node.is_Integer and abs(node.p) < 10**5 else Symbol(number_source(Fraction(node.p, node.q)))
         if isinstance(node, Name):
             if node.name not in self.defined and node not in notation.VARIABLES:
                 if node.definition is not None:
                     self.define(node.name, self.source(self.unfolded(node.definition)))
                 else:
-                    self.define(node.name, self.best(node.name) if self.case.path.V else "mpf(0)  # since V = 0")
+                    self.best_bet(node)
             return Symbol(node.name)
         if isinstance(node, notation.total):
             return Symbol(f"total(lambda y: {self.source(node.args[0], fixed=False)})")
@@ -276,6 +252,8 @@ class _Writer:
             return self.mixed(PRIORS[node.args[0].name], node.args[1], node.args[2], fixed)
         if isinstance(node, sympy.Piecewise) and fixed:
             return self.translate(self.branch(node), fixed)
+        if node.is_Pow and fixed and self.value(node.exp) == 0 and self.value(node) == 1:
+            return sympy.S.One  # mpmath has no value for inf**0
         if node.is_Mul and any(map(_is_one, node.args)):
             return self.translate(sympy.Mul(*(factor for factor in node.args if not _is_one(factor))), fixed)
         parts = [self.translate(arg, fixed) for arg in node.args]

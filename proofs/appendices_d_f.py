@@ -1,0 +1,120 @@
+"""Appendices D and F, and Remark 4: the betting game, and a supermartingale that is no martingale."""
+
+from collections.abc import Iterator
+
+from sympy import Abs, And, Eq, Expr, Max, Ne, Piecewise
+from sympy import log as ln
+
+from proofs.claim import Claim, Trial, repair, result, step
+from proofs.notation import NAMES, W, a, b, delta, hi, lam, lam1, lam2, lam_star, lo, m0, p, q, total, x, y, z
+from proofs.reasons import Cases
+from proofs.symbols import Name
+
+
+@result("appendix-D", "Appendix D", "The bounded betting game", prose=True)
+def appendix_d() -> Iterator[Claim]:
+    yield Claim(
+        "regret",
+        "The two forms of the regret agree",
+        Eq(ln(W(lam_star)), Max(total(1 - lo * y), total(1 - hi * y))),
+        note="The term ln W_n is left off both sides. The sum is affine in lambda, so its maximum is at an end.",
+    )
+    yield repair(
+        "regret",
+        "The two forms of the regret agree, with the logarithm restored",
+        Eq(ln(W(lam_star)), total(ln(1 - lam_star * y))),
+        note="A logarithm has dropped out of the sum. Theorem 3.1 has the intended form.",
+    )
+    payoff = q * (1 - lam * (1 - m0)) + (1 - q) * (1 - lam * (0 - m0))
+    yield Claim("fair", "A bet is fair when the mean q is m0", Eq(payoff, 1 - lam * (q - m0)), [q >= 0, q <= 1], by=())
+    yield Claim(
+        "solvent",
+        "No bet on offer loses more than its stake",
+        1 - lam * y >= 0,
+        [lo <= lam, lam <= hi],
+        by=[Cases(lam >= 0)],
+    )
+    played = Name(
+        "played",
+        r"\sum_{i=1}^{n} \ln \int \pi_i(\lambda)(1 - \lambda(X_i - m_0)) \, d\lambda",
+        "the log-wealth in the game",
+    )
+    for strategy in ("uniform", "robbins", "oj", "aggregate"):
+        title = f"Played round by round, the game gives the wealth of the {strategy} strategy"
+        yield Claim(f"game-{strategy}", title, Eq(played, NAMES[f"lnW_{strategy}"]), on=Trial("game", strategy))
+
+
+@result("remark-4", "Remark 4", "Data in [-a, b] is no more general", prose=True)
+def remark_4() -> Iterator[Claim]:
+    # z is the mean under the null, and x an observation.
+    given, least, most = [a > 0, b > 0, -a < z, z < b], -(1 / (a + z)), 1 / (b - z)
+    yield Claim(
+        "solvent",
+        "With mean z, the bets on offer keep the wealth non-negative",
+        1 - lam * (x - z) >= 0,
+        [*given, -a <= x, x <= b, least <= lam, lam <= most],
+        by=[Cases(lam >= 0)],
+    )
+    yield Claim(
+        "above", "A larger bet can lose more than its stake", 1 - lam * (b - z) < 0, [*given, lam > most], by=()
+    )
+    yield Claim(
+        "below", "A smaller bet can lose more than its stake", 1 - lam * (-a - z) < 0, [*given, lam < least], by=()
+    )
+    unit = (z + a) / (a + b)
+    yield Claim(
+        "rescaled",
+        "Rescaled to [0, 1], the payoff and the bets on offer are those of I_m0",
+        And(
+            Eq(lam * (x - z), lam * (a + b) * ((x + a) / (a + b) - unit)),
+            Eq(least * (a + b), -(1 / unit)),
+            Eq(most * (a + b), 1 / (1 - unit)),
+        ),
+        given,
+        by=(),
+    )
+
+
+@result("appendix-F", "Appendix F", "A supermartingale that is no martingale", prose=True)
+def appendix_f() -> Iterator[Claim]:
+    # p is the paper's weight pi; a and b are the wealths of the two bets at time n - 1.
+    given = [p > 0, p < 1, a > 0, b > 0, lam1 > 0, lam2 < 0]
+    tilted = [*given, delta > 0, delta < m0, delta < 1 - m0]
+    wealth = Name("W_before", "W_{n-1}", "", p * a + (1 - p) * b)
+    A = Name("A", "A_{n-1}", "", p * a * lam1 + (1 - p) * b * lam2)
+    chance = Name(
+        "chance", r"\mathbf{P}_\delta(X_n = 1)", "", m0 + delta * Piecewise((1, A > 0), (-1, A < 0), (0, True))
+    )
+    signs = [Cases(Eq(A, 0))]
+
+    def after(outcome: int) -> tuple[Expr, Expr]:
+        return p * a * (1 - lam1 * (outcome - m0)), (1 - p) * b * (1 - lam2 * (outcome - m0))
+
+    def expected(one: Expr) -> Expr:
+        return one * (after(1)[0] + after(1)[1]) + (1 - one) * (after(0)[0] + after(0)[1])
+
+    yield Claim(
+        "supermartingale",
+        "Under the tilted law the wealth is a supermartingale",
+        expected(chance) <= wealth,
+        tilted,
+        by=[*signs, "tilt"],
+    )
+    yield Claim(
+        "strict",
+        "It loses in expectation whenever A is not 0",
+        expected(chance) < wealth,
+        [*tilted, Ne(A, 0)],
+        by=["tilt"],
+    )
+    yield Claim(
+        "moves", "A one lowers A, so A is not always 0", after(1)[0] * lam1 + after(1)[1] * lam2 < A, given, by=()
+    )
+    yield step(
+        "condition",
+        "The expected change, behind equation (32)",
+        Eq(expected(q), wealth - A * (q - m0)),
+        [*given, q >= 0, q <= 1],
+    )
+    yield step("law", "The tilted law is a law", And(chance > 0, chance < 1), tilted, by=signs)
+    yield step("tilt", "The tilt meets condition (32)", Eq(A * (chance - m0), delta * Abs(A)), tilted, by=signs)

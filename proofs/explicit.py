@@ -1,0 +1,86 @@
+"""The Ville-event bounds of 4.1, 5.1, E.1 and E.4: their printed form, and the pieces of their repair."""
+
+from collections.abc import Iterator, Sequence
+
+from sympy import Basic, E, Expr, Rational, exp, sqrt
+from sympy import log as ln
+
+from proofs.claim import Claim, aside, repair
+from proofs.constants import envelope_scale
+from proofs.families import vanishing_logarithm
+from proofs.notation import C1, C2, K, V, a, n, p, z
+from proofs.reasons import Cite, Reason
+from proofs.shorthand import HALF, envelope, lnln, lnlnln
+from proofs.symbols import Name, ville
+
+
+def as_printed(regret: Expr, lnW: Expr, nonnegative: str) -> Claim:
+    return Claim(
+        "ville",
+        "The regret bound on the Ville event",
+        regret <= K + C1 * lnln(1 + V) + C2 * lnlnln(1 + V),
+        [ville(lnW), n >= 1],
+        exists=(K, C1, C2),
+        on=vanishing_logarithm(),
+        by=[nonnegative],
+    )
+
+
+def mended(states: Basic, lnW: Expr, by: Sequence[Reason]) -> Claim:
+    return repair(
+        "ville",
+        "The bound on the Ville event, with e^e + V for 1 + V and explicit constants",
+        states,
+        [ville(lnW), n >= 1],
+        by=by,
+        note="The printed right side has no value while V <= e - 1, which includes n = 1 on every path, and tends to "
+        "minus infinity as V falls to e - 1, whatever the constants. Writing e^e + V for 1 + V cures both, "
+        "and leaves the rate as it is.",
+    )
+
+
+def growth() -> Expr:
+    return Rational(4, 3) * lnln(exp(E) + V) + Rational(8, 3) * lnlnln(exp(E) + V)
+
+
+def _shift(scale: Expr) -> Expr:
+    k = HALF + ln(scale) / E
+    return ln(k) + 2 * ln(1 + ln(k))
+
+
+def _scale(share: Expr) -> Expr:
+    return envelope_scale * sqrt(2) if share == 1 else envelope_scale * sqrt(2) / share
+
+
+def shift(share: Expr) -> Name:
+    """What it costs to move the scale 14e/share out of the iterated logarithms."""
+    return Name("G", "G", "", _shift(_scale(share)))
+
+
+def shifted(u: Expr, share: Expr, target: Expr) -> list[Reason]:
+    """Reasons for envelope(u) <= shift(share) + envelope(target), where both terms on the right are non-negative."""
+    return [Cite("4.1/shift", {a: u, p: _scale(share), z: target})]
+
+
+def shift_lemma() -> Iterator[Claim]:
+    k, given = HALF + ln(p) / E, [p >= 4, z >= exp(E)]
+    logs = [ln(p) >= ln(4), k >= 1, ln(k) >= 0, ln(z) >= ln(exp(E)), lnln(z) >= 1]
+    yield aside(
+        "shift-constant", "The cost of the shift is not negative", _shift(p) >= 0, given, by=[*logs, ln(1 + ln(k)) >= 0]
+    )
+    yield aside("shift-growth", "The iterated logarithms are not negative", lnlnln(z) >= 0, given, by=logs)
+    yield aside(
+        "shift-envelope",
+        "Moving a scale out of the iterated logarithms",
+        envelope(a) <= _shift(p) + envelope(z),
+        [*given, a > E, a <= p * sqrt(z)],
+        by=[
+            *logs,
+            ln(a) <= ln(p * sqrt(z)),
+            ln(p) * (ln(z) - E) >= 0,
+            ln(a) <= k * ln(z),
+            lnln(a) <= ln(k * ln(z)),
+            ln(k) * (lnln(z) - 1) >= 0,
+            lnlnln(a) <= ln((1 + ln(k)) * lnln(z)),
+        ],
+    )

@@ -1,0 +1,318 @@
+"""Lemmas B.5 and B.6: the regret when the drift is small."""
+
+from collections.abc import Iterator
+
+from sympy import Abs, And, Eq, Expr, Integral, Ne, Piecewise, exp, sqrt
+from sympy import log as ln
+
+from proofs.claim import Claim, aside, chain, repair, result, sharpening, step
+from proofs.constants import (
+    density_factor,
+    drift_threshold,
+    envelope_scale,
+    peak_factor,
+    prior_scale,
+    window_factor,
+    window_offset,
+)
+from proofs.notation import (
+    R_robbins,
+    S,
+    V,
+    W,
+    a,
+    alpha_n,
+    b,
+    beta_l,
+    beta_u,
+    f,
+    lam,
+    lam1,
+    lam2,
+    lam_star,
+    lnW_robbins,
+    lnW_star,
+    m0,
+    on_boundary,
+    pi_robbins,
+    total,
+    x,
+    y,
+)
+from proofs.priors import ROBBINS
+from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Slope, Summed
+from proofs.shorthand import (
+    FULL,
+    HALF,
+    LL,
+    RATIO,
+    SMALL_DRIFT,
+    Game,
+    L,
+    envelope,
+    envelope_rises,
+    lnln,
+    lnlnln,
+    tangent,
+)
+from proofs.symbols import Name
+
+
+def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: Expr) -> Iterator[Claim]:
+    """Step 2 of Lemma B.5, true of every path. |X - m0| <= `reach`, and bets near 0 lose at most `cost`."""
+    start = Name("J_lo", r"\min J_n", "", Piecewise((rho / 2, S <= 0), (-rho, True)))
+    end = Name("J_hi", r"\max J_n", "", Piecewise((rho, S <= 0), (-(rho / 2), True)))
+    side = [Cases(S <= 0), "narrow"]
+    agree = [*side, g.sign, g.lemma(3, "opposed"), g.lemma(3, "drift"), g.lemma(3, "rest")]
+    small = [-lam * S >= 0, Abs(lam) <= rho]
+    yield aside("narrow", "The window is inside the interval", rho <= 1, by=[sqrt(1 + V) >= 1])
+    by_bet = Piecewise((rho / 2, g.best >= 0), (-rho, True))
+    yield step("sides", "The two descriptions of the window agree", Eq(start, by_bet), by=agree)
+    yield step(
+        "favourable", "Bets in the window are small and oppose S", And(*small), [start <= lam, lam <= end], by=side
+    )
+    yield from chain(
+        "stake",
+        small,
+        Abs(lam * y),
+        (
+            "<=",
+            rho * reach,
+            "The largest stake",
+            Abs(lam) * Abs(y) <= Abs(lam) * reach,
+            Abs(lam) * reach <= rho * reach,
+        ),
+        ("<=", HALF, "The largest stake is at most 1/2", sqrt(1 + V) >= 1),
+        by=["reach-of-y"],
+    )
+    yield aside("reach-of-y", "One observation's distance from m0", Abs(y) <= reach, by=[Cases(y >= 0)])
+    yield step(
+        "round",
+        "One round's log-wealth",
+        ln(1 - lam * y) >= -lam * y - lam**2 * y**2,
+        small,
+        by=["stake", Cite("B.5/logarithm", {x: lam * y})],
+    )
+    yield from chain(
+        "floor",
+        small,
+        f(lam),
+        (">=", -lam * S - lam**2 * V, "Summed over the path", Summed("round")),
+        (">=", -(lam**2) * V, "The bet opposes S"),
+        (">=", -(rho**2) * V, "The bet is small", Abs(lam) ** 2 <= rho**2),
+        (">=", -(1 / (4 * reach**2)), "The choice of rho"),
+        (">=", -cost, "A constant"),
+        by=["stake", "round"],
+    )
+    kept = exp(-cost)
+    yield aside(
+        "solvent",
+        "The wealth of a small bet that opposes S",
+        W(lam) * g.pi(lam) >= kept * g.pi(lam),
+        [*small, Ne(lam, 0)],
+        by=["narrow", "stake", "floor", W(lam) >= kept],
+    )
+    outer = Piecewise((g.pi(rho), S <= 0), (g.pi(-rho), True))
+    radial = [
+        Cite(g.prior("radial-positive"), {lam1: lam, lam2: rho}),
+        Cite(g.prior("radial-negative"), {lam1: lam, lam2: -rho}),
+    ]
+    yield aside(
+        "outer", "The prior across the window", g.pi(lam) >= outer, [start < lam, lam < end], by=[*side, *radial]
+    )
+    u = prior_scale / (g.alpha * rho)
+    least = kept * LL / (factor * ln(u) * lnln(u) ** 2)
+    yield from chain(
+        "origin",
+        [],
+        exp(g.lnW),
+        (">=", g.mixed(start, end), "Part of the integral", Cite(g.rule("part"), {a: start, b: end})),
+        (
+            ">=",
+            kept * Integral(g.pi(lam), (lam, start, end)),
+            "The wealth across the window",
+            Integrated("solvent", over=(lam, start, end)),
+        ),
+        (">=", kept * (rho / 2) * outer, "Radial monotonicity", Integrated("outer", over=(lam, start, end))),
+        (">=", least, "The prior's formula", "sides", g.sign),
+        by=side,
+    )
+    v = scale * sqrt(1 + V)
+    yield step(
+        "not-small",
+        "The mixture's log-wealth is not too small",
+        g.lnW >= -cost + ln(LL / factor) - lnln(v) - 2 * lnlnln(v),
+        by=[*side, "origin", ln(exp(g.lnW)) >= ln(least), envelope_rises(u, v)],
+    )
+
+
+def small_drift_bound(share: Expr) -> Expr:
+    """Lemma B.5's bound, with `share` for alpha_n."""
+    u = envelope_scale * beta_u / share * sqrt(1 + V)
+    return peak_factor / share**2 + window_offset + ln(window_factor / LL) + envelope(u)
+
+
+@result("B.5", "Lemma B.5", "Regret with small drift and an interior best bet")
+def lemma_b5() -> Iterator[Claim]:
+    given, size = [SMALL_DRIFT, FULL.inside], Abs(lam_star)
+    yield Claim("regret", "The regret bound", R_robbins <= small_drift_bound(alpha_n), given, by=["best", "not-small"])
+    yield Claim(
+        "uniformly",
+        "The bound with beta_l for alpha_n is no smaller",
+        small_drift_bound(alpha_n) <= small_drift_bound(beta_l),
+        given,
+        by=["widened"],
+    )
+    yield aside(
+        "widened",
+        "The same, on every path",
+        small_drift_bound(alpha_n) <= small_drift_bound(beta_l),
+        by=[
+            sqrt(1 + V) >= 1,
+            peak_factor / alpha_n**2 <= peak_factor / beta_l**2,
+            envelope_rises(*(envelope_scale * beta_u / share * sqrt(1 + V) for share in (alpha_n, beta_l))),
+        ],
+    )
+
+    yield step("tangent", "The logarithm is below its tangent", ln(1 - x) <= -x, [x < 1], by=[tangent(1 - x)])
+    yield step("largest", "The largest factor", 1 + FULL.far <= 1 / alpha_n, by=[FULL.sign])
+    yield from chain(
+        "best",
+        given,
+        lnW_star,
+        ("==", total(ln(1 - lam_star * y)), "Step 1: the best log-wealth"),
+        ("<=", -lam_star * S, "The tangent, summed", Summed("tangent", {x: lam_star * y})),
+        ("==", size * Abs(S), "The signs are opposite", FULL.signs, Cases(S >= 0), "B.3/sign"),
+        ("<=", RATIO * (1 + FULL.far) ** 2 * Abs(S), "Lemma B.3", "B.3/upper"),
+        ("<=", S**2 / (alpha_n**2 * V), "The largest factor", "largest"),
+        ("==", peak_factor / alpha_n**2, "The last line of Step 1"),
+    )
+    yield repair(
+        "best-6",
+        "The last line of Step 1, as an inequality",
+        S**2 / (alpha_n**2 * V) < peak_factor / alpha_n**2,
+        given,
+        note="The hypothesis makes S^2 strictly less than 2V, so the equals sign should be an inequality. "
+        "The proof needs no more than that.",
+    )
+
+    rho = Name("rho_n", r"\rho_n", "", 1 / (2 * beta_u * sqrt(1 + V)))
+    yield step(
+        "logarithm", "The logarithm is above a parabola", ln(1 - x) >= -x - x**2, [Abs(x) <= HALF], by=[Slope(x, 0)]
+    )
+    yield step("reciprocal", "The window's width", Eq(1 / (alpha_n * rho), 2 * beta_u / alpha_n * sqrt(1 + V)))
+    yield from near_zero(FULL, rho, beta_u, window_offset, window_factor, envelope_scale * beta_u / alpha_n)
+
+    # The whole of the prior's mass within rho of 0, in place of a rectangle under it.
+    u = prior_scale / (alpha_n * rho)
+    mass = exp(-window_offset) * LL / (2 * lnln(u))
+    for name, given_side, start, end in (("up", S > 0, -rho, 0), ("down", S <= 0, 0, rho)):
+        yield aside(
+            f"mass-{name}",
+            "The mixture keeps the prior's mass near 0",
+            exp(lnW_robbins) >= mass,
+            [given_side],
+            by=[
+                Antiderivative(ROBBINS),
+                FULL.sign,
+                "narrow",
+                "sides",
+                Cite(FULL.rule("part"), {a: start, b: end}),
+                Integrated("solvent", over=(lam, start, end)),
+            ],
+        )
+    yield aside(
+        "linear",
+        "The best log-wealth is at most |lambda*| |S|",
+        lnW_star <= size * Abs(S),
+        by=[FULL.sign, Summed("tangent", {x: lam_star * y})],
+    )
+    yield sharpening(
+        "triple-logarithm",
+        "With small drift the regret is of order ln ln ln V, wherever the best bet lies",
+        R_robbins <= peak_factor / alpha_n + window_offset + ln(2 / LL) + lnlnln(u),
+        [SMALL_DRIFT],
+        by=[
+            Cases(S > 0),
+            "narrow",
+            "linear",
+            "largest",
+            "B.3/bet-above",
+            RATIO * (1 + FULL.far) <= RATIO / alpha_n,
+            size <= RATIO / alpha_n,
+            size * Abs(S) <= S**2 / (alpha_n * V),
+            S**2 / (alpha_n * V) <= peak_factor / alpha_n,
+            "mass",
+            ln(exp(lnW_robbins)) >= ln(mass),
+        ],
+    )
+
+
+def end_weight() -> Expr:
+    """What Lemma B.6 takes |lambda| pi(lambda) to be at an end."""
+    return LL / (density_factor * L * LL**2)
+
+
+@result("B.6", "Lemma B.6", "Regret with small drift and the best bet at an end")
+def lemma_b6() -> Iterator[Claim]:
+    given, size = [SMALL_DRIFT, on_boundary], Abs(lam_star)
+    bound = -ln(end_weight()) + 1 / alpha_n**2
+    weight = ln(size * pi_robbins(lam_star))
+    yield Claim("regret", "The regret bound", R_robbins <= bound, given, by=["half", "constant", "weight"])
+    yield Claim(
+        "uniformly",
+        "The bound with beta_l for alpha_n is no smaller",
+        bound <= -ln(end_weight()) + 1 / beta_l**2,
+        given,
+        by=(),
+    )
+    yield step(
+        "half", "Lemma B.1", R_robbins <= HALF * lnW_star - ln(pi_robbins(lam_star) * size), given, by=["B.1/regret"]
+    )
+    yield from chain(
+        "best",
+        given,
+        lnW_star,
+        ("==", total(ln(1 - lam_star * y)), "The best log-wealth"),
+        ("<=", -lam_star * S, "The tangent, summed", Summed("B.5/tangent", {x: lam_star * y})),
+        ("<=", size * Abs(S), "In absolute values"),
+    )
+    yield from chain(
+        "drift",
+        given,
+        V / size,
+        ("<=", Abs(S), "Lemma B.4", "B.4/drift", "B.4/lower"),
+        ("<=", sqrt(drift_threshold * V), "The hypothesis"),
+    )
+    yield step(
+        "variance",
+        "V is bounded",
+        V <= drift_threshold * lam_star**2,
+        given,
+        by=["drift", (V / size) ** 2 <= Abs(S) ** 2, (V / size) ** 2 <= drift_threshold * V],
+    )
+    yield from chain(
+        "constant",
+        given,
+        HALF * lnW_star,
+        (
+            "<=",
+            lam_star**2,
+            "The best log-wealth is bounded",
+            "best",
+            "variance",
+            Abs(S) ** 2 <= (2 * size) ** 2,
+            Abs(S) <= 2 * size,
+            size * Abs(S) <= 2 * size**2,
+        ),
+        ("<=", 1 / alpha_n**2, "The best bet is at an end"),
+        ("==", Piecewise((1 / (1 - m0) ** 2, lam_star > 0), (1 / m0**2, True)), "The same, end by end"),
+    )
+    yield step("weight", "The prior's cost at an end", Eq(weight, ln(end_weight())), given)
+    yield repair(
+        "weight",
+        "The prior's cost at an end, as an inequality",
+        weight >= ln(end_weight()),
+        given,
+        note="By equation (4), equality holds with 2 in place of 4. The lemma needs only this inequality.",
+    )

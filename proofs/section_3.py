@@ -1,0 +1,110 @@
+"""Theorem 3.1, with Appendix A."""
+
+from collections.abc import Iterator
+
+from sympy import Abs, Eq, Expr, Integral, Limit, Rational, exp, oo
+from sympy import log as ln
+
+from proofs.claim import Claim, aside, chain, result, sharpening, step
+from proofs.constants import bernstein_linear, bernstein_variance, uniform_offset
+from proofs.families import bernoulli, trials
+from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, x, y
+from proofs.reasons import Cases, Cite, Integrated, Summed
+from proofs.shorthand import FULL, RATIO, SPREAD, Game
+
+
+def cover(g: Game) -> Iterator[Claim]:
+    """Cover's argument, for which the paper cites Agrawal et al. [2021, Lemma F.1]."""
+    for side, end, (start, stop) in (("above", g.hi, (g.best, g.hi)), ("below", g.lo, (g.lo, g.best))):
+        between, share = [start < lam, lam < stop], (end - lam) / (end - g.best)
+        yield aside(
+            f"cover-round-{side}",
+            f"A bet {side} the best one holds a share of it",
+            ln(1 - lam * y) >= ln(1 - g.best * y) + ln(share),
+            between,
+        )
+        yield aside(
+            f"cover-wealth-{side}",
+            "The same, over the path",
+            W(lam) >= exp(g.lnW_star) * share**n,
+            between,
+            by=[Summed(f"cover-round-{side}")],
+        )
+        yield aside(
+            f"cover-area-{side}",
+            "The same, integrated",
+            Integral(W(lam), (lam, start, stop)) >= exp(g.lnW_star) * (stop - start) / (n + 1),
+            by=[Cases(Eq(g.best, end)), Integrated(f"cover-wealth-{side}", over=(lam, start, stop))],
+        )
+    yield aside(
+        "cover",
+        "The average bet is within a factor n + 1 of the best",
+        Integral(W(lam), (lam, g.lo, g.hi)) >= exp(g.lnW_star) * (g.hi - g.lo) / (n + 1),
+        by=["cover-area", Cite("rule/split", {a: g.lo, x: g.best, b: g.hi})],
+    )
+
+
+@result("3.1", "Theorem 3.1", "The uniform mixture has regret at most ln(1 + n) + 1")
+def theorem_3_1() -> Iterator[Claim]:
+    bound = ln(1 + n) + uniform_offset
+    mended = "The uniform mixture is that of equation (3) with its factor mended."
+    yield Claim(
+        "regret", "The regret bound", R_uniform <= bound, by=["uniform-mixture/unit-wealth", "no-offset"], note=mended
+    )
+    yield Claim(
+        "regret-as-printed",
+        "The regret bound, with equation (3) as printed",
+        lnW_star - ln(1 / (m0 * (1 - m0)) * Integral(W(lam), (lam, lo, hi))) <= bound,
+        by=["regret", ln(m0) <= 0, ln(1 - m0) <= 0],
+    )
+
+    def witness(drift: Expr, count: Expr) -> Expr:
+        return drift**2 / (bernstein_linear * drift + bernstein_variance * count) - ln(1 + count) - uniform_offset
+
+    yield Claim(
+        "slln",
+        "If |S|/n stays above any delta > 0, the lower bound on the log-wealth diverges",
+        Eq(Limit(witness(delta * x, x), x, oo), oo),
+        [delta > 0],
+        by=["slln-bound"],
+    )
+    yield from trials("uniform")
+    yield sharpening(
+        "no-offset",
+        "The regret bound without its +1, an equality on constant paths of 0 or 1",
+        R_uniform <= ln(1 + n),
+        by=["cover"],
+    )
+    yield from cover(FULL)
+
+    def ratio(u: Expr) -> Expr:
+        return u / (bernstein_linear * u + bernstein_variance)
+
+    yield from chain(
+        "sandwich",
+        [],
+        S**2 / SPREAD - lnW_uniform,
+        ("<=", R_uniform, "Lemma B.9", "B.9/restricted", "B.9/quadratic"),
+        ("<=", bound, "The regret bound", "regret"),
+        added=[V > 0],
+    )
+    yield step("divided", "Divided by n", Eq(S**2 / SPREAD / n, ratio(RATIO) * (Abs(S) / n)), [n >= 1], added=[V > 0])
+    yield step("vanishes", "The bound, divided by n, tends to 0", Eq(Limit((ln(1 + x) + uniform_offset) / x, x, oo), 0))
+    yield step("increasing", "The paper's f is increasing, so positive past 0", ratio(a) < ratio(b), [a >= 0, a < b])
+    yield step("quotient", "V/n is b_n/a_n", Eq(V / n, (Abs(S) / n) / RATIO), [n >= 1], added=[V > 0, Abs(S) > 0])
+    yield aside("square", "One observation adds at most 1 to V", y**2 <= 1, by=[(1 - y) * (1 + y) >= 0])
+    yield step("variance", "V/n is at most 1", V / n <= 1, [n >= 1], by=[Summed("square")])
+    yield aside(
+        "slln-bound",
+        "The lower bound on the log-wealth, in S and n alone",
+        lnW_uniform >= witness(Abs(S), n),
+        [V > 0],
+        by=["sandwich", Summed("square"), S**2 / SPREAD >= S**2 / (bernstein_linear * Abs(S) + bernstein_variance * n)],
+    )
+    yield aside(
+        "slln-path",
+        "That bound, on paths with 51% ones and m0 = 1/2",
+        lnW_uniform >= witness(Abs(S), n),
+        on=bernoulli(Rational(51, 100)),
+        by=None,
+    )

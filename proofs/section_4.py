@@ -1,0 +1,245 @@
+"""Theorems 4.1 and 4.2: the modified Robbins mixture."""
+
+from collections.abc import Iterator
+
+from sympy import Abs, And, Basic, E, Eq, Expr, Limit, Max, Or, Rational, exp, oo, sqrt
+from sympy import log as ln
+
+from proofs.claim import Claim, aside, repair, result, step
+from proofs.constants import (
+    bernstein_linear,
+    bernstein_variance,
+    bet_shrinkage,
+    branch_ratio,
+    density_factor,
+    drift_factor,
+    drift_offset,
+    envelope_scale,
+    peak_factor,
+    window_factor,
+    window_offset,
+)
+from proofs.explicit import as_printed, growth, mended, shift, shift_lemma, shifted
+from proofs.families import bernoulli, iterated_logarithm, trials
+from proofs.lemma_b7 import drift_cost, drift_scale, moderate_drift
+from proofs.lemmas_b5_b6 import end_weight, small_drift_bound
+from proofs.lemmas_b8_b10 import far_cost
+from proofs.notation import (
+    R_robbins,
+    S,
+    V,
+    a,
+    alpha_n,
+    b,
+    beta_l,
+    beta_u,
+    delta,
+    lnW_robbins,
+    lnW_star,
+    n,
+    on_boundary,
+    p,
+    q,
+    x,
+)
+from proofs.reasons import Cases, Cite, Reason, Slope
+from proofs.shorthand import (
+    FULL,
+    HALF,
+    LARGE_DRIFT,
+    LEVEL,
+    LL,
+    RATIO,
+    SMALL_DRIFT,
+    envelope_rises,
+    lnln,
+    lnlnln,
+    tangent,
+)
+from proofs.symbols import Name, substitute, ville
+
+EMPTY = "V = 0 selects this branch, where it reads ln(0/0). The regret there is 0, so it is enough to ask that V > 0."
+
+
+def branches() -> dict[int, list[Basic]]:
+    return {
+        1: [SMALL_DRIFT, FULL.inside],
+        2: [SMALL_DRIFT, on_boundary],
+        3: moderate_drift(),
+        4: [LARGE_DRIFT, beta_l / branch_ratio * V < Abs(S)],
+    }
+
+
+def bounds() -> dict[int, Expr]:
+    u = drift_scale(beta_l)
+    return {
+        1: small_drift_bound(beta_l),
+        2: 1 / beta_l**2 - ln(end_weight()),
+        3: drift_offset + ln(density_factor / LL) + lnln(u) + ln(drift_cost()) + 2 * lnlnln(u),
+        4: HALF * lnW_star + far_cost(beta_u),
+    }
+
+
+def four_branches(
+    regret: Expr, given: dict[int, list[Basic]], bound: dict[int, Expr], by: dict[int, list[Reason]]
+) -> Iterator[Claim]:
+    """The form that Theorems 4.1 and E.1 share."""
+    titles = ("small drift, best bet inside", "small drift, best bet at an end", "moderate drift", "large drift")
+    for k, title in enumerate(titles, 1):
+        yield Claim(f"branch-{k}", f"Branch {k}: {title}", regret <= bound[k], [n >= 1, *given[k]], by=by[k])
+    yield repair(
+        "branch-3", "Branch 3, with V > 0", regret <= bound[3], [n >= 1, *given[3], V > 0], by=by[3], note=EMPTY
+    )
+    every = Or(*(And(*conditions) for conditions in given.values()))
+    yield Claim("exhaustive", "The branches cover every case", every, by=cases_of(given))
+
+
+def cases_of(given: dict[int, list[Basic]]) -> list[Reason]:
+    return [Cases(SMALL_DRIFT, then=[Cases(given[2][1])], otherwise=[Cases(given[3][1])])]
+
+
+@result("4.1", "Theorem 4.1", "The modified Robbins mixture's regret, in four branches")
+def theorem_4_1() -> Iterator[Claim]:
+    given, bound = branches(), bounds()
+    widen = envelope_rises(drift_scale(alpha_n), drift_scale(beta_l))
+    reach = [bet_shrinkage * share + branch_ratio / beta_l for share in (alpha_n, beta_u)]
+    by: dict[int, list[Reason]] = {
+        1: ["B.5/regret", "B.5/uniformly"],
+        2: ["B.6/regret", "B.6/uniformly"],
+        3: ["B.7/setting", "B.7/regret", widen],
+        4: ["B.10/regret", ln(reach[0]) <= ln(reach[1])],
+    }
+    yield from four_branches(R_robbins, given, bound, by)
+    yield as_printed(R_robbins, lnW_robbins, "robbins-prior/below-best")
+
+    G, target = shift(beta_l), exp(E) + V
+    small = peak_factor / beta_l**2 + window_offset + ln(window_factor / LL) + G
+    moderate = LEVEL / 3 + Rational(4, 3) * (drift_offset + ln(drift_factor) + ln(density_factor / LL) + G)
+    large = LEVEL + 2 * far_cost(beta_u)
+    K = Name("K_alpha", r"K_\alpha", "", Max(small, moderate, large))
+    ordered = [part + growth() <= K + growth() for part in (small, moderate, large)]
+    yield mended(R_robbins <= K + growth(), lnW_robbins, [*cases_of(given), Cases(V > 0), "explicit", *ordered])
+    yield from trials("robbins")
+
+    yield from shift_lemma()
+    inner = [
+        sqrt(1 + V) >= 1,
+        *shifted(envelope_scale * beta_u / beta_l * sqrt(1 + V), beta_l, target),
+        lnln(target) >= 1,
+    ]
+    event, title = [ville(lnW_robbins), n >= 1], "The mended bound in branch"
+    yield aside("explicit-1", f"{title} 1", R_robbins <= small + growth(), [*event, *given[1]], by=["branch-1", *inner])
+    yield aside(
+        "explicit-2",
+        f"{title} 2",
+        R_robbins <= small + growth(),
+        [*event, *given[2]],
+        by=["branch-2", *inner, 1 / beta_l**2 >= 4],
+    )
+    yield aside(
+        "explicit-3",
+        f"{title} 3",
+        R_robbins <= moderate + growth(),
+        [*event, *given[3], V > 0],
+        by=["B.8/ville", *shifted(drift_scale(alpha_n), beta_l, target)],
+    )
+    yield aside(
+        "explicit-4",
+        f"{title} 4",
+        R_robbins <= large + growth(),
+        [*event, *given[4]],
+        by=["B.10/ville", by[4][1], *inner],
+    )
+    yield aside(
+        "explicit-0",
+        "The mended bound while V = 0",
+        R_robbins <= small + growth(),
+        [*event, V <= 0],
+        by=[FULL.signs, "rule/idle-robbins", "B.5/not-small", "B.5/widened", peak_factor / alpha_n**2 >= 0, *inner],
+    )
+
+
+@result("4.2", "Theorem 4.2", "The wealth witnesses the strong law and the upper law of the iterated logarithm")
+def theorem_4_2() -> Iterator[Claim]:
+    given, bound = branches(), bounds()
+    per_variance = bernstein_linear * RATIO + bernstein_variance
+    u, v = envelope_scale * beta_u / beta_l * sqrt(1 + V), drift_scale(beta_l)
+    quadratic, score = S**2 / V / per_variance, Abs(S) / sqrt(V) / sqrt(per_variance)
+
+    def far(first: Expr) -> Expr:
+        return first - ln(density_factor) - LL - ln(LL) - 2 * ln(bet_shrinkage * beta_u + branch_ratio / beta_l)
+
+    lower = {
+        1: quadratic - ln(window_factor / LL) - lnln(u) - peak_factor / beta_l**2 - window_offset - 2 * lnlnln(u),
+        2: quadratic - 1 / beta_l**2 + ln(end_weight()),
+        3: (score - HALF) ** 2 - ln(drift_factor) - Rational(1, 4) - ln(density_factor / LL) - lnln(v) - 2 * lnlnln(v),
+        4: far(V / 2 * (S**2 / V**2 / per_variance)),
+    }
+    linear = far(
+        V / 2 * (beta_l**2 / (branch_ratio**2 * (bernstein_linear * beta_l / branch_ratio + bernstein_variance)))
+    )
+    upper = ln(density_factor / LL) + lnln(v) + drift_cost() + 2 * lnlnln(v)
+    boundary = sqrt(2 * x * lnln(x))
+
+    def limit(name: str, title: str, expr: Expr, drift: Expr, value: Expr, *by: str) -> Claim:
+        """As V = x grows with |S| = `drift`; p and q stand for beta_l and beta_u."""
+        along = substitute(expr, {S: drift, V: x, beta_l: p, beta_u: q})
+        positive = [variable > 0 for variable in (delta, p, q) if along.has(variable)]
+        return Claim(name, title, Eq(Limit(along, x, oo), value), positive, by=by)
+
+    yield limit("far", "In branch 4 the lower bound on the log-wealth diverges", linear, x, oo, "linear")
+    yield limit("slln", "In branch 3 it diverges if |S|/V stays at any delta > 0", lower[3], delta * x, oo, "lower-3")
+    yield limit(
+        "lil", "It diverges at every factor above 1 of the boundary", lower[3], (1 + delta) * boundary, oo, "lower-3"
+    )
+    yield limit(
+        "rate-1", "In branch 1 the regret bound is ln ln V (1 + o(1))", bound[1] / lnln(V), x, 1, "4.1/branch-1"
+    )
+    yield limit(
+        "rate-3",
+        "In branch 3 it is too, up to any multiple of the boundary",
+        upper / lnln(V),
+        delta * boundary,
+        1,
+        "upper-3",
+    )
+
+    yield step("tangent", "The logarithm is below its tangent", ln(x) <= x - 1, [x > 0], by=[Slope(x, 1)])
+    lemma = [Abs(S) >= 0, "B.9/restricted", "B.9/quadratic"]
+    reasons: dict[int, list[Reason]] = {1: [], 2: [], 3: ["B.7/setting", tangent(score)], 4: [Abs(S) > 0, "B.3/moved"]}
+    for k in given:
+        yield step(
+            f"lower-{k}",
+            f"The lower bound on the log-wealth in branch {k}",
+            lnW_robbins >= lower[k],
+            [n >= 1, *given[k]],
+            added=[V > 0] if k == 3 else [],
+            by=[*reasons[k], *lemma, f"4.1/branch-{k}"],
+        )
+    rising = [ratio**2 / (bernstein_linear * ratio + bernstein_variance) for ratio in (a, b)]
+    yield step("rising", "The first term rises with |S|/V", rising[0] <= rising[1], [a >= 0, a <= b])
+    yield step(
+        "linear",
+        "In branch 4 the log-wealth is linear in V",
+        lnW_robbins >= linear,
+        [n >= 1, *given[4]],
+        by=[*reasons[4], "lower-4", Cite("rising", {a: beta_l / branch_ratio, b: RATIO}), lower[4] >= linear],
+    )
+    yield step(
+        "upper-3",
+        "The regret in branch 3, without its logarithm",
+        R_robbins <= upper,
+        [n >= 1, *given[3]],
+        added=[V > 0],
+        by=["B.7/setting", "4.1/branch-3", tangent(drift_cost())],
+        note="Branches 1 and 2 of this display repeat those of Theorem 4.1.",
+    )
+    for name, where, k, family in (
+        ("near", "at 1.2 times the boundary", 3, iterated_logarithm(Rational(6, 5))),
+        ("past", "at twice the boundary", 3, iterated_logarithm(Rational(2))),
+        ("drift", "with 52% ones", 3, bernoulli(Rational(13, 25))),
+        ("far", "with 60% ones", 4, bernoulli(Rational(3, 5))),
+    ):
+        yield aside(
+            f"path-{name}", f"The lower bound on paths {where}", lnW_robbins >= lower[k], given[k], on=family, by=None
+        )

@@ -1,0 +1,352 @@
+"""Section 5: growth rates, Remark 2, and Proposition 5.1 with Appendix C.
+
+A law Q enters through its empirical form: KL_inf(Q, m0) is ln W*/n, and Var(Q) + (m - m0)^2 is V/n.
+"""
+
+from collections.abc import Iterator
+
+from sympy import Abs, And, Eq, Expr, Integral, Limit, Max, Min, Ne, Piecewise, Rational, exp, oo, sqrt
+from sympy import log as ln
+
+from proofs.appendix_e import unrestricted
+from proofs.claim import Claim, Family, aside, chain, repair, result, sharpening, step
+from proofs.constants import branch_ratio, uniform_offset
+from proofs.explicit import as_printed, mended
+from proofs.families import LENGTHS, bernoulli
+from proofs.lemmas_b8_b10 import far_cost
+from proofs.notation import (
+    KL_inf,
+    R_aggregate,
+    R_oj,
+    R_robbins,
+    R_uniform,
+    S,
+    V,
+    W,
+    alpha,
+    beta_l,
+    beta_u,
+    delta,
+    hi,
+    lam,
+    lam_star,
+    lnW_aggregate,
+    lnW_oj,
+    lnW_robbins,
+    lnW_star,
+    lnW_star_oj,
+    lnW_uniform,
+    lo,
+    m0,
+    n,
+    p,
+    pi_robbins,
+    q,
+    s0,
+    t,
+    total,
+    x,
+    y,
+    z,
+)
+from proofs.reasons import Cases, Cite, Integrated, Summed
+from proofs.section_4 import bounds, branches
+from proofs.shorthand import FULL, HALF, LEVEL, RATIO, lnln, tangent
+from proofs.symbols import Name, substitute, ville
+
+
+def least_density() -> Name:
+    return Name("c", "c", "", Min(pi_robbins(lo), pi_robbins(hi)))
+
+
+def robbins_worst_case() -> Expr:
+    return ln(1 + n) + uniform_offset - ln(least_density() * m0 * (1 - m0))
+
+
+def duality() -> Iterator[Claim]:
+    """Equation (2). The law P* gives an observation the mass 1/(n factor), and what is left to 0 or 1."""
+    factor, some = 1 - lam_star * y, [n >= 1]
+    left = 1 - total(1 / factor) / n
+    end = Piecewise((1 - m0, lam_star >= 0), (-m0, True))
+    yield Claim(
+        "dual-weak",
+        "No law with mean m0 is closer to Q than the dual form, atom by atom",
+        q * ln(q / p) >= q * ln(z) + q - p * z,
+        [p > 0, q > 0, z > 0],
+        by=[tangent(p * z / q)],
+        note="Q has mass q where P has mass p, and z is 1 - lambda(x - m0) there. Over the atoms, q - pz sums to at least 0.",
+    )
+    yield aside("mass", "One observation's mass under P*", Eq(1 / factor, 1 + lam_star * (y / factor)))
+    optimal = [
+        FULL.signs,
+        Cases(FULL.on_boundary),
+        Summed("mass"),
+        Cite("rule/first-order-robbins", {lam: 0}),
+        "B.2/stationary",
+    ]
+    yield Claim(
+        "dual-law", "The law P* that the best bet defines has mass at most 1 on the path", left >= 0, some, by=optimal
+    )
+    yield Claim(
+        "dual-mean",
+        "With the rest at an end of [0, 1], P* has mean m0",
+        Eq(total(y / factor) / n + left * end, 0),
+        some,
+        by=optimal,
+    )
+    yield Claim("dual-attained", "KL(Q, P*) is the dual form", Eq(total(ln(1 / (1 / factor))) / n, KL_inf), some, by=())
+    yield Claim(
+        "dual-null",
+        "KL_inf is 0 when the mean is m0",
+        Eq(KL_inf, 0),
+        [*some, Eq(S, 0)],
+        by=["B.5/linear", Cite("rule/optimal-robbins", {lam: 0})],
+    )
+
+
+@result("section-5", "Sections 2.1, 5.1 and 5.2", "KL_inf and the growth rates", prose=True)
+def section_5() -> Iterator[Claim]:
+    yield from duality()
+    some, price = [n >= 1], ln(1 + n) + uniform_offset
+    yield Claim(
+        "moments",
+        "V/n is the variance plus the squared bias",
+        Eq(V / n, total((y - S / n) ** 2) / n + (S / n) ** 2),
+        some,
+        by=(),
+    )
+    uniform, robbins = lnW_uniform / n >= KL_inf - price / n, lnW_robbins / n >= KL_inf - robbins_worst_case() / n
+    yield Claim("growth-uniform", "The uniform mixture grows at the rate KL_inf", uniform, some, by=["3.1/regret"])
+    yield Claim(
+        "growth-normalised",
+        "Its self-normalised rate, equation (8)",
+        lnW_uniform / V >= n / V * KL_inf - price / V,
+        some,
+        [V > 0],
+        by=["3.1/regret"],
+    )
+    far = [*some, *branches()[4]]
+    half = lnW_robbins / n >= HALF * KL_inf - far_cost(beta_u) / n
+    yield Claim("growth-half", "Theorem 4.1 gives the Robbins mixture half that rate", half, far, by=["4.1/branch-4"])
+    yield Claim("growth-robbins", "Remark 2 gives it the whole rate", robbins, some, by=["remark-2/regret"])
+    yield Claim(
+        "remainder", "What these bounds subtract tends to 0", Eq(Limit((ln(1 + x) + p) / x, x, oo), 0), [p > 0], by=()
+    )
+    for k in (1, 3):
+        along = substitute(bounds()[k] / V, {S: delta * x, V: x, beta_l: p, beta_u: q})
+        positive = [variable > 0 for variable in (delta, p, q) if along.has(variable)]
+        yield Claim(
+            f"sublinear-{k}",
+            f"In branch {k} the regret over V tends to 0",
+            Eq(Limit(along, x, oo), 0),
+            positive,
+            by=[f"4.1/branch-{k}"],
+        )
+    yield Claim(
+        "vacuous",
+        "Away from the null, |S|/sqrt(V) diverges",
+        Eq(Limit(delta * x / sqrt(p * x), x, oo), oo),
+        [delta > 0, p > 0],
+        by=(),
+    )
+    threshold = Min(m0 / branch_ratio, (1 - m0) / branch_ratio)
+    yield Claim(
+        "point-mass",
+        "The point mass at 1 meets the condition",
+        threshold < Abs(1 - m0) / (1 - m0) ** 2,
+        by=[1 / (1 - m0) > 1],
+    )
+    for name, states in (("uniform", uniform), ("robbins", robbins)):
+        for percent in (60, 95):
+            title = f"The {name} mixture's rate on paths with {percent}% ones"
+            yield aside(f"path-{name}-{percent}", title, states, on=bernoulli(Rational(percent, 100)), by=None)
+
+    yield Claim(
+        "no-path",
+        "The uniform mixture has regret of order ln ln n on no path",
+        Eq(Limit(R_uniform / lnln(n), n, oo), oo),
+        on=Family(HALF, [(HALF, t)], LENGTHS, towards=oo),
+    )
+    yield repair(
+        "no-path",
+        "The uniform mixture's regret is at least of order ln V",
+        R_uniform >= HALF * ln(V) - 1,
+        [V > 0],
+        by=None,
+        note="If every observation equals m0, the regret is 0 for ever. The sentence is true of paths on which V is of order n.",
+    )
+
+    yield Claim(
+        "suboptimal",
+        "The Orabona-Jun mixture's growth is suboptimal under the condition of Section 5.1",
+        lnW_star_oj / n < KL_inf,
+        [*some, threshold < RATIO],
+        [V > 0],
+        note="That mixture grows at the rate of the best bet in [-1, 1].",
+    )
+    why = (
+        "The condition does not put the best bet outside [-1, 1]. The growth is suboptimal exactly when |lambda*| > 1."
+    )
+    yield repair(
+        "suboptimal",
+        "Its growth is suboptimal when the best bet is outside [-1, 1]",
+        lnW_star_oj / n < KL_inf,
+        [*some, Abs(lam_star) > 1],
+        by=None,
+        note=why,
+    )
+    yield Claim(
+        "optimal",
+        "Its growth is optimal otherwise",
+        Eq(lnW_star_oj / n, KL_inf),
+        [*some, Abs(lam_star) <= 1],
+        kind="repair",
+        mends=["suboptimal"],
+        by=["B.9/restricted", Cite("rule/optimal-oj", {lam: lam_star})],
+    )
+
+
+@result("remark-2", "Remark 2", "The modified Robbins mixture's regret is at most of order ln n", prose=True)
+def remark_2() -> Iterator[Claim]:
+    c, area = least_density(), Integral(W(lam), (lam, lo, hi))
+    ends = [Cases(m0 <= HALF)]
+    yield Claim(
+        "regret",
+        "The regret bound",
+        R_robbins <= robbins_worst_case(),
+        by=["uniform-mixture/unit-wealth", "3.1/regret", "scaled", ln(m0) <= 0, ln(1 - m0) <= 0],
+    )
+    yield sharpening(
+        "sharper",
+        "The bound with equation (3) mended",
+        R_robbins <= ln(1 + n) - ln(c / (m0 * (1 - m0))),
+        by=["3.1/no-offset", "scaled"],
+    )
+    yield step("constant", "The constant is between 0 and 1", And(c > 0, c < 1), by=ends)
+    within = [lo <= lam, lam <= hi]
+    yield step(
+        "least",
+        "The prior is least at an end",
+        pi_robbins(lam) >= c,
+        within,
+        added=[Ne(lam, 0)],
+        by=["robbins-prior/least", pi_robbins(lo) >= c, pi_robbins(hi) >= c],
+    )
+    yield aside(
+        "weighted",
+        "The same, times the wealth",
+        W(lam) * pi_robbins(lam) >= c * W(lam),
+        [lo < lam, lam < hi, Ne(lam, 0)],
+        by=["least"],
+    )
+    yield step(
+        "wealth",
+        "The mixture is at least a scaled uniform one",
+        exp(lnW_robbins) >= c * area,
+        by=[Integrated("weighted", over=(lam, lo, hi))],
+    )
+    yield aside("scaled", "The same, in logarithms", ln(exp(lnW_robbins)) >= ln(c * area), by=["wealth"])
+
+
+@result("5.1", "Proposition 5.1", "The aggregate has the best of both worlds")
+def proposition_5_1() -> Iterator[Claim]:
+    some, share = [n >= 1], Min(s0, 1 - s0)
+    mixture = "The uniform mixture is that of equation (3) with its factor mended."
+    logs = [ln(share) <= ln(s0), ln(share) <= ln(1 - s0)]
+    yield Claim(
+        "regret",
+        "The regret is the smaller of the two, up to a constant",
+        R_aggregate <= Min(R_uniform, R_oj) - ln(share),
+        some,
+        by=["uniform-mixture/unit-wealth", Cases(R_uniform <= R_oj), "split", *logs],
+        note=mixture,
+    )
+    yield as_printed(R_aggregate, lnW_aggregate, "nonnegative")
+    level = ln(1 / ((1 - s0) * alpha))
+    yield mended(
+        R_aggregate <= unrestricted(level) + ln(1 / (1 - s0)),
+        lnW_aggregate,
+        ["event", "second", Cite("E.4/ville", {alpha: (1 - s0) * alpha})],
+    )
+    for name, title, clock, added in (
+        ("growth", "growth", n, []),
+        ("growth-normalised", "self-normalised growth", V, [V > 0]),
+    ):
+        yield Claim(
+            name,
+            f"The {title} rate is at least the better of the two",
+            lnW_aggregate / clock >= Max(lnW_uniform / clock, lnW_oj / clock) + ln(share) / clock,
+            some,
+            added,
+            by=[Cases(lnW_uniform <= lnW_oj), "larger", *logs],
+            note="This is the inequality at each n behind the limit. Its last term tends to 0.",
+        )
+    yield Claim(
+        "remainder",
+        "The last term of the growth bounds tends to 0",
+        Eq(Limit(ln(p) / x, x, oo), 0),
+        [p > 0],
+        by=["growth", "growth-normalised"],
+    )
+
+    W_n, first, second = exp(lnW_aggregate), s0 * exp(lnW_uniform), (1 - s0) * exp(lnW_oj)
+    yield step("parts-first", "The aggregate is at least its first part", W_n >= first)
+    yield step("parts-second", "The aggregate is at least its second part", W_n >= second)
+    yield step(
+        "larger",
+        "The same, in logarithms",
+        lnW_aggregate >= Max(ln(first), ln(second)),
+        by=[Cases(ln(first) >= ln(second)), "parts"],
+    )
+    yield from chain(
+        "split",
+        [],
+        R_aggregate,
+        (
+            "<=",
+            Min(lnW_star - lnW_uniform - ln(s0), lnW_star - lnW_oj - ln(1 - s0)),
+            "The regret of each part",
+            Cases(ln(first) >= ln(second)),
+            "larger",
+        ),
+        ("==", Min(R_uniform + ln(1 / s0), R_oj + ln(1 / (1 - s0))), "The same, as regrets"),
+    )
+    yield step(
+        "event",
+        "The Ville event controls the second part",
+        ln(1 - s0) + lnW_oj <= LEVEL,
+        [ville(lnW_aggregate)],
+        by=["larger"],
+    )
+    yield step("second", "The regret against the second part's", R_aggregate <= R_oj + ln(1 / (1 - s0)), by=["split"])
+    yield step(
+        "rate-first", "Divided by n, first part", lnW_aggregate / n >= ln(s0) / n + lnW_uniform / n, some, by=["larger"]
+    )
+    yield step(
+        "rate-second",
+        "Divided by n, second part",
+        lnW_aggregate / n >= ln(1 - s0) / n + lnW_oj / n,
+        some,
+        by=["larger"],
+    )
+    best = exp(lnW_star)
+    yield aside(
+        "nonnegative",
+        "The aggregate never beats the best bet",
+        lnW_aggregate <= lnW_star,
+        by=[
+            "uniform-mixture/below-best",
+            "oj-prior/below-best",
+            "B.9/restricted",
+            exp(lnW_uniform) <= best,
+            exp(lnW_oj) <= best,
+            W_n <= best,
+        ],
+    )
+    yield aside(
+        "path",
+        "The growth bound on paths with 95% ones",
+        lnW_aggregate / n >= Max(lnW_uniform / n, lnW_oj / n) + ln(share) / n,
+        on=bernoulli(Rational(19, 20)),
+        by=None,
+    )

@@ -1,0 +1,267 @@
+"""Theorem E.1, and the proof that the paper omits: that of Theorem 4.1, with the sharper form of Lemma B.3."""
+
+from collections.abc import Iterator
+
+from sympy import Abs, And, Basic, E, Expr, Integer, Integral, Max, Ne, Rational, exp, sqrt
+from sympy import log as ln
+
+from proofs.claim import Claim, aside, ours, result, sharpening
+from proofs.constants import (
+    envelope_scale,
+    oj_branch_ratio,
+    oj_density_factor,
+    oj_drift_factor,
+    oj_edge_offset,
+    oj_far_factor,
+    oj_inner_offset,
+    prior_scale,
+)
+from proofs.explicit import as_printed, growth, mended, shift, shifted
+from proofs.families import trials
+from proofs.lemmas_b1_b2 import half_regret, window_regret
+from proofs.lemmas_b3_b4 import best_bet
+from proofs.lemmas_b5_b6 import near_zero
+from proofs.notation import (
+    R_oj_restricted,
+    S,
+    V,
+    W,
+    lam,
+    lam_star_oj,
+    lnW_oj,
+    lnW_star_oj,
+    n,
+    on_boundary_oj,
+    pi_oj,
+    rho,
+    x,
+    y,
+    z,
+)
+from proofs.reasons import Cases, Cite, Integrated, Reason, Slope, Summed
+from proofs.section_3 import cover
+from proofs.section_4 import cases_of, four_branches
+from proofs.shorthand import (
+    HALF,
+    LARGE_DRIFT,
+    LEVEL,
+    LL,
+    RATIO,
+    RESTRICTED,
+    SMALL_DRIFT,
+    SPREAD,
+    envelope,
+    envelope_rises,
+    lnln,
+    lnlnln,
+)
+from proofs.symbols import Name, ville
+
+
+def oj_constants(level: Expr) -> tuple[Expr, Expr, Expr]:
+    """The constant of the mended Ville-event bound with small, moderate and large drift."""
+    prior_cost, G = ln(oj_density_factor / LL), shift(Integer(1))
+    return (
+        oj_inner_offset + prior_cost + G,
+        level / 3 + Rational(4, 3) * (ln(oj_drift_factor * sqrt(E)) + prior_cost + G),
+        level - 2 * ln(pi_oj(1) / oj_far_factor),
+    )
+
+
+def oj_bound(level: Expr) -> Expr:
+    return Name("K_oj", r"K^{\mathrm{OJ}}", "", Max(*oj_constants(level))) + growth()
+
+
+@result("E.1", "Theorem E.1", "The Orabona-Jun mixture's regret against [-1, 1], in four branches")
+def theorem_e1() -> Iterator[Claim]:
+    R, size = R_oj_restricted, Abs(lam_star_oj)
+    u, v = envelope_scale * sqrt(1 + V), envelope_scale * (1 + sqrt(V))
+    prior_cost, score = ln(oj_density_factor / LL), Abs(S) / sqrt(SPREAD)
+    given = {
+        1: [SMALL_DRIFT, RESTRICTED.inside],
+        2: [SMALL_DRIFT, on_boundary_oj],
+        3: [LARGE_DRIFT, Abs(S) <= V / oj_branch_ratio],
+        4: [LARGE_DRIFT, V / oj_branch_ratio < Abs(S)],
+    }
+    bound = {
+        1: oj_inner_offset + prior_cost + envelope(u),
+        2: oj_edge_offset + ln(1 / pi_oj(1)),
+        3: ln(oj_drift_factor * sqrt(E)) + prior_cost + lnln(v) + ln(score) + 2 * lnlnln(v),
+        4: HALF * lnW_star_oj - ln(pi_oj(1) / oj_far_factor),
+    }
+    moved: list[Reason] = [Abs(S) > 0, "moved"]
+    by: dict[int, list[Reason]] = {
+        1: ["inner", "not-small"],
+        2: ["edge", "half"],
+        3: [
+            *moved,
+            "moderate",
+            ln(size * sqrt(V) / (1 - size)) <= ln(oj_drift_factor * score),
+            envelope_rises(prior_scale / size, v),
+        ],
+        4: [
+            RESTRICTED.sign,
+            *moved,
+            "half",
+            "large",
+            Cite("oj-prior/least", {lam: lam_star_oj}),
+            ln(pi_oj(lam_star_oj)) >= ln(pi_oj(1)),
+            ln(size) >= ln(1 / oj_far_factor),
+        ],
+    }
+    yield from four_branches(R, given, bound, by)
+    yield as_printed(R, lnW_oj, "oj-prior/below-best")
+    constants = oj_constants(LEVEL)
+    yield mended(R <= oj_bound(LEVEL), lnW_oj, [*cases_of(given), Cases(V > 0), "explicit"])
+    yield from trials("oj")
+    area = Integral(W(lam), (lam, -1, 1))
+    yield sharpening(
+        "logarithmic",
+        "Against [-1, 1] the regret is at most of order ln n on every path",
+        R <= ln(1 + n) - ln(2 * pi_oj(1)),
+        by=[
+            "cover",
+            Integrated("weighted", over=(lam, -1, 1)),
+            ln(exp(lnW_oj)) >= ln(pi_oj(1) * area),
+            ln(area) >= ln(exp(lnW_star_oj) * 2 / (n + 1)),
+        ],
+    )
+
+    yield from ours(half_regret(RESTRICTED, "half"))
+    yield from ours(window_regret(RESTRICTED, "near"))
+    yield from ours(best_bet(RESTRICTED))
+    width = Name("rho_n", r"\rho_n", "", 1 / (2 * sqrt(1 + V)))
+    yield from ours(near_zero(RESTRICTED, width, Integer(1), Rational(1, 4), Integer(4), envelope_scale))
+    yield from branch_proofs(given)
+    yield from cover(RESTRICTED)
+    yield aside(
+        "weighted",
+        "The prior is least at the ends",
+        W(lam) * pi_oj(lam) >= pi_oj(1) * W(lam),
+        [lam > -1, lam < 1, Ne(lam, 0)],
+        by=["oj-prior/least"],
+    )
+
+    target, event, title = exp(E) + V, [ville(lnW_oj), n >= 1], "The mended bound in branch"
+    inner = [sqrt(1 + V) >= 1, *shifted(u, Integer(1), target), lnln(target) >= 1]
+    small, moderate, large = (R <= constant + growth() for constant in constants)
+    yield aside("explicit-1", f"{title} 1", small, [*event, *given[1]], by=["branch-1", *inner])
+    yield aside("explicit-2", f"{title} 2", small, [*event, *given[2]], by=["branch-2", *inner])
+    yield aside(
+        "explicit-3",
+        f"{title} 3",
+        moderate,
+        [*event, *given[3], V > 0],
+        by=[*moved, "branch-3", "B.9/quadratic", Cite("B.8/parabola", {x: score}), *shifted(v, Integer(1), target)],
+    )
+    yield aside("explicit-4", f"{title} 4", large, [*event, *given[4]], by=["branch-4", *inner])
+    yield aside(
+        "explicit-0",
+        "The mended bound while V = 0",
+        small,
+        [*event, V <= 0],
+        by=[RESTRICTED.signs, "rule/idle-oj", "not-small", *inner],
+    )
+
+
+def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
+    best, size, curve = lam_star_oj, Abs(lam_star_oj), 1 - ln(2)
+    yield aside(
+        "inner",
+        "Branch 1: the best log-wealth is bounded",
+        lnW_star_oj <= 4,
+        given[1],
+        by=[
+            RESTRICTED.sign,
+            Summed("B.5/tangent", {x: best * y}),
+            "bet-above",
+            size <= 2 * RATIO,
+            size * Abs(S) <= 2 * S**2 / V,
+            2 * S**2 / V <= 4,
+            lnW_star_oj <= size * Abs(S),
+        ],
+    )
+    yield aside(
+        "curve",
+        "The logarithm is below the parabola through its value at 2",
+        ln(1 + z) <= z - curve * z**2,
+        [z > -1, z <= 1],
+        by=[Cases(2 * curve * (1 + z) <= 1, then=[Slope(z, 0)], otherwise=[Slope(z, 1)])],
+    )
+    yield aside(
+        "edge",
+        "Branch 2: the best log-wealth is bounded",
+        lnW_star_oj <= 1 / (2 * curve),
+        given[2],
+        by=[
+            Summed("curve", {z: -best * y}),
+            (1 - curve * Abs(S)) ** 2 >= 0,
+            curve**2 * (2 * V - S**2) >= 0,
+            Abs(S) - curve * V <= 1 / (2 * curve),
+        ],
+    )
+    moderate = [*given[3], V > 0]
+    yield aside(
+        "moderate-bet",
+        "Branch 3: the best bet is small and not too small",
+        And(size < 1, size / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio), RATIO <= size / (1 - size)),
+        moderate,
+        by=[
+            Abs(S) > 0,
+            "bet-above",
+            RATIO <= 1 / oj_branch_ratio,
+            RATIO * (1 + size) <= (1 + size) / oj_branch_ratio,
+            size <= 1 / (oj_branch_ratio - 1),
+            "bet-below",
+        ],
+    )
+    width = (1 - size) / sqrt(V)
+    yield aside(
+        "moderate-window",
+        "Branch 3: Lemma B.2",
+        R_oj_restricted <= HALF + ln(size * sqrt(V) / (1 - size)) + ln(2 / LL) + envelope(prior_scale / size),
+        moderate,
+        by=[
+            RESTRICTED.sign,
+            Abs(S) > 0,
+            "moved",
+            "moderate-bet",
+            1 / sqrt(V) <= RATIO,
+            1 / sqrt(V) <= size / (1 - size),
+            Cite("near", {rho: width}),
+        ],
+    )
+    yield aside(
+        "moderate-scale",
+        "Branch 3: the best bet is at least 1/(1 + sqrt(V))",
+        size >= 1 / (1 + sqrt(V)),
+        moderate,
+        by=["moderate-bet", 1 / sqrt(V) <= RATIO, 1 / sqrt(V) <= size / (1 - size)],
+    )
+    odds = RATIO / (1 - 2 / oj_branch_ratio)
+    yield aside(
+        "moderate-cost",
+        "Branch 3: the cost of the window",
+        size * sqrt(V) / (1 - size) <= oj_drift_factor * (Abs(S) / sqrt(SPREAD)),
+        moderate,
+        by=[
+            Abs(S) > 0,
+            "moderate-bet",
+            size * sqrt(V) / (1 - size) <= odds * sqrt(V),
+            odds * sqrt(V) <= oj_drift_factor * (Abs(S) / sqrt(SPREAD)),
+        ],
+    )
+    yield aside(
+        "large",
+        "Branch 4: the best bet is large",
+        size >= 1 / (1 + oj_branch_ratio),
+        given[4],
+        by=[
+            Cases(on_boundary_oj),
+            Abs(S) > 0,
+            "moved",
+            "margin",
+            "bet-below",
+            (1 - size) / oj_branch_ratio <= RATIO * (1 - size),
+        ],
+    )

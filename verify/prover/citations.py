@@ -1,0 +1,46 @@
+"""What a proof cites."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from proofs import paper
+from proofs.claim import Claim
+from proofs.reasons import Cases, Cite, Reason
+from verify.prover.rules import schemata
+
+
+class Library:
+    """The claims that may be cited."""
+
+    def __init__(self, claims: Sequence[Claim]) -> None:
+        self.claims = {claim.id: claim for claim in claims} | schemata()
+        self.repairs: dict[str, list[str]] = {}
+        for claim in claims:
+            for mended in claim.mends:
+                self.repairs.setdefault(mended, []).append(claim.id)
+
+    def cited(self, name: str, by: Claim) -> list[Claim]:
+        """The claim of that name, or else the chain; each replaced by its repair, if it has one."""
+        name = name if "/" in name else f"{by.result}/{name}"
+        chain = (id_ for id_, claim in self.claims.items() if id_.startswith(f"{name}-") and not claim.mends)
+        ids = [name] if name in self.claims else list(chain)
+        if not ids:
+            raise KeyError(f"{by.id} cites {name}, which does not exist")
+        return [self.claims[mended] for id_ in ids for mended in self.repairs.get(id_, [id_])]
+
+    def uses(self, claim: Claim) -> list[str]:
+        """The ids of all that the claim's proof cites, rules included."""
+        names = (reason.name for reason in flattened(claim.by or ()) if isinstance(reason, Cite))
+        return list(dict.fromkeys(other.id for name in names for other in self.cited(name, claim)))
+
+
+def flattened(reasons: Sequence[Reason]) -> Iterator[Reason]:
+    for reason in reasons:
+        yield Cite(reason) if isinstance(reason, str) else reason
+        if isinstance(reason, Cases):
+            yield from flattened([*reason.then, *reason.otherwise])
+
+
+@cache
+def library() -> Library:
+    return Library(list(paper.claims().values()))

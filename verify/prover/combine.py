@@ -1,0 +1,195 @@
+"""Look for a combination of known inequalities that is contradictory.
+
+Nothing here is trusted: `facts` multiplies out whatever this finds, and checks it.
+A monomial is an integer with one byte for each atom's power, so that multiplying is adding.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any, Literal
+
+from gmpy2 import mpq
+
+from verify.prover.ratio import ATOMS, Poly
+
+Sign = Literal[">", ">=", "=="]
+Row = dict[Any, mpq]
+PIVOTS = 400
+_HIGH_BITS = int.from_bytes(b"\x80" * ATOMS)
+
+
+def powers(monomial: int) -> bytes:
+    return monomial.to_bytes(ATOMS)
+
+
+def row_of(poly: Poly) -> Row:
+    return {int.from_bytes(bytes(map(int, term))): mpq(int(c.p), int(c.q)) for term, c in poly.terms()}
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """`poly sign 0`."""
+
+    poly: Poly
+    sign: Sign
+
+    @cached_property
+    def row(self) -> Row:
+        return row_of(self.poly)
+
+
+Product = tuple[int, tuple[Fact, ...]]  # a monomial times one or two facts
+SignOf = Callable[[Any], int]  # 2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unknown
+
+
+def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq] | None:
+    """Weights with which the rows sum to terms of the wrong sign, by the simplex method with Bland's rule.
+
+    The system is homogeneous, so `> 0` may be read as `>= 1`.
+    """
+    names: dict[Hashable, int] = {}
+    least: dict[int, int] = {}
+    table: dict[int, Row] = {}
+    origin: dict[int, tuple[int, int]] = {}
+    for position, (row, sign) in enumerate(rows):
+        for direction in (1, -1) if sign == "==" else (1,):
+            slack = -1 - len(origin)
+            origin[slack], least[slack], table[slack] = (position, direction), int(sign == ">"), {}
+            for term, coefficient in row.items():
+                known = sign_of(term)
+                name = names.setdefault(term, len(names))
+                if known:
+                    least[name] = abs(known) - 1
+                table[slack][name] = coefficient * (-direction if known < 0 else direction)
+
+    def low(name: int) -> bool:
+        return bool(sum(c for other, c in table[name].items() if least.get(other)) < least[name])
+
+    violated = set(filter(low, table))
+    for _ in range(PIVOTS):
+        if not violated:
+            return None
+        leaving = max(violated)
+        violated.remove(leaving)
+        row = table.pop(leaving)
+        movable = [name for name in row if name not in least] or [name for name, c in row.items() if c > 0]
+        if not movable:
+            weights: dict[int, mpq] = defaultdict(mpq)
+            for name, c in (row | {leaving: mpq(-1)}).items():
+                if name in origin:
+                    weights[origin[name][0]] -= c * origin[name][1]
+            return weights
+        entering = max(movable)
+        scale = row.pop(entering)
+        solved = {name: -c / scale for name, c in row.items()} | {leaving: 1 / scale}
+        for name, other in table.items():
+            if weight := other.pop(entering, None):
+                for term, c in solved.items():
+                    if total := other.get(term, 0) + weight * c:
+                        other[term] = total
+                    else:
+                        del other[term]
+                (violated.add if low(name) else violated.discard)(name)
+        if entering in least:
+            table[entering] = solved
+            if low(entering):
+                violated.add(entering)
+    return None
+
+
+def sign_of_product(product: Product, sign_of: SignOf) -> Sign:
+    monomial, facts = product
+    if any(fact.sign == "==" for fact in facts):
+        return "=="
+    return ">" if abs(sign_of(monomial)) == 2 and all(fact.sign == ">" for fact in facts) else ">="
+
+
+def _multiply(product: Product, sign_of: SignOf) -> Row:
+    monomial, facts = product
+    row = {monomial: mpq(-1 if sign_of(monomial) < 0 else 1)}
+    for fact in facts:
+        result: Row = defaultdict(mpq)
+        for term, c in row.items():
+            for other, d in fact.row.items():
+                result[term + other] += c * d
+        row = result
+    return {term: c for term, c in row.items() if c}
+
+
+def _grow(seeds: list[Product], facts: Sequence[Fact], sign_of: SignOf, rounds: int, most: int) -> dict[Product, Row]:
+    """Starting from the seeds, add the multiples of facts that would cancel a term. After `rounds`, add plain facts."""
+    holders = defaultdict(list)
+    for fact in facts:
+        for term, c in fact.row.items():
+            holders[term].append((fact, c > 0))
+    holders.pop(0, None)
+    chosen = {seed: _multiply(seed, sign_of) for seed in seeds}
+    fresh, seen = list(chosen), set()
+    while fresh:
+        wanted = []
+        for product in fresh:
+            both = sign_of_product(product, sign_of) == "=="
+            wanted += [(term, up) for term, c in chosen[product].items() for up in ((True, False) if both else (c < 0,))]
+        fresh = []
+        for term, up in wanted:
+            if (term, up) in seen:
+                continue
+            seen.add((term, up))
+            wide = rounds > 0 and len(chosen) < most
+            for divisor in [d for d in holders if ((term | _HIGH_BITS) - d) & _HIGH_BITS == _HIGH_BITS] if wide else [term]:
+                known = sign_of(term - divisor)
+                for fact, positive in holders.get(divisor, ()):
+                    product = (term - divisor, (fact,))
+                    if product not in chosen and (fact.sign == "==" or (known and (positive == (known > 0)) == up)):
+                        chosen[product] = _multiply(product, sign_of)
+                        fresh.append(product)
+        rounds -= 1
+    return chosen
+
+
+def _prune(chosen: dict[Product, Row], sign_of: SignOf) -> dict[Product, Row]:
+    """Drop the rows with a term that nothing can cancel."""
+    while True:
+        offered = set()
+        for product, row in chosen.items():
+            offered.update((term, c > 0) for term, c in row.items())
+            if product[1][0].sign == "==" or product[1][-1].sign == "==":
+                offered.update((term, c < 0) for term, c in row.items())
+        kept = {
+            product: row
+            for product, row in chosen.items()
+            if all((term, c < 0) in offered or sign_of(term) * c < 0 for term, c in row.items())
+        }
+        if len(kept) == len(chosen):
+            return kept
+        chosen = kept
+
+
+def candidates(denials: Sequence[Fact], facts: Sequence[Fact], sign_of: SignOf, hard: bool) -> Iterator[dict[Product, mpq]]:
+    """Weighted products that may contradict the denials, from ever larger sets of them."""
+    seeds: list[Product] = [(0, (denial,)) for denial in denials]
+    plans = [(seeds, 0, 0)]
+    if hard:
+        (denial,) = denials
+        present = _atoms(denial)
+        related = [fact for fact in facts if _atoms(fact) & present]
+        units = [1 << 8 * (ATOMS - 1 - atom) for atom in sorted(set().union(*map(_atoms, related)))]
+        scaled: list[Product] = [(unit, (denial,)) for unit in units if sign_of(unit)]
+        inner = [fact for fact in related if _atoms(fact) <= present and len(fact.row) > 1]
+        pairs: list[Product] = [(0, pair) for pair in combinations_with_replacement([denial, *inner[-14:]], 2)]
+        plans = [(seeds, 1, 200), (seeds, 3, 200), (seeds + scaled, 1, 400), (seeds + pairs, 0, 0), (seeds + scaled, 2, 500)]
+    for start, rounds, most in plans:
+        chosen = _prune(_grow(start, facts, sign_of, rounds, most), sign_of)
+        products = list(chosen)
+        if weights := conflict([(chosen[product], sign_of_product(product, sign_of)) for product in products], sign_of):
+            yield {products[position]: weight for position, weight in weights.items() if weight}
+
+
+def _atoms(fact: Fact) -> set[int]:
+    union = 0
+    for term in fact.row:
+        union |= term
+    return {atom for atom, power in enumerate(powers(union)) if power}

@@ -1,0 +1,243 @@
+"""Check one link: that a claim follows from its hypothesis and from what it cites."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from sympy import (
+    Abs,
+    And,
+    Basic,
+    Eq,
+    Expr,
+    Ge,
+    Gt,
+    Integral,
+    Le,
+    Limit,
+    Lt,
+    Max,
+    Min,
+    Ne,
+    Or,
+    Piecewise,
+    evaluate,
+    limit,
+    oo,
+    preorder_traversal,
+    sympify,
+)
+
+from proofs.claim import Claim
+from proofs.notation import VARIABLES, f, hi, lam, lo, t, total, y
+from proofs.priors import Prior
+from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Reason, Slope, Summed
+from proofs.symbols import Name, Notation, substitute
+from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
+from verify.prover.citations import Library, flattened, library
+from verify.prover.limits import check_limit
+from verify.prover.logic import Logic, ordered, positively
+from verify.prover.ratio import Open
+from verify.wealth.balls import arb_precision
+
+CASES = 64  # the most that one link may split into
+_RULE_OF = {Cases: "cases", Summed: "sum", Integrated: "integral", Slope: "mean value", Antiderivative: "antiderivative"}
+_BETWEEN = Name("between", r"\tau")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    gap: str | None  # why the link is open; None if it is closed
+    rules: frozenset[str] = frozenset()
+
+
+class Split(Exception):
+    """The hypothesis `a != b`, which is needed as two cases."""
+
+
+def attempt(claim: Claim, settings: Settings, known: Library | None = None) -> Attempt:
+    if claim.by is None or claim.exists:
+        return Attempt("no proof is offered")
+    link = Link(claim, settings, known or library())
+    try:
+        if claim.states.has(Limit):
+            check_limit(claim, settings)
+        else:
+            with arb_precision(192), evaluate(False):
+                link.close(link.hypothesis(claim), claim.by)
+    except Open as gap:
+        return Attempt(str(gap))
+    link.rules.update(_RULE_OF[type(reason)] for reason in flattened(claim.by) if type(reason) in _RULE_OF)
+    return Attempt(None, frozenset(link.rules))
+
+
+class Link:
+    def __init__(self, claim: Claim, settings: Settings, known: Library) -> None:
+        self.claim, self.settings, self.library = claim, settings, known
+        self.rules: set[str] = set()
+        self.cases = 0
+        self.plain = cache(self._plain)
+
+    def _plain(self, expr: Basic) -> Basic:
+        return unfold(expr, self.settings, keep={"f", "Mass"})
+
+    def condition(self, condition: Basic) -> Basic:
+        return positively(self.plain(condition))
+
+    def hypothesis(self, claim: Claim) -> list[Basic]:
+        given = [self.condition(part) for part in claim.hypothesis]
+        return [*given, *(part for name in variables_of(self.plain(claim.states), *given) for part in name.domain)]
+
+    def close(self, given: Sequence[Basic], reasons: Sequence[Reason]) -> None:
+        """Split into cases, each into its two halves, so that they are exhaustive; then close each case."""
+        given = [part for condition in given for part in conjuncts(condition)]
+        for k, reason in enumerate(reasons):
+            if isinstance(reason, Cases):
+                for truth, extra in ((True, reason.then), (False, reason.otherwise)):
+                    self.close([*given, positively(self.plain(reason.on), truth)], [*reasons[:k], *extra, *reasons[k + 1 :]])
+                return
+        either = next((condition for condition in given if isinstance(condition, Or)), None)
+        try:
+            if either is None:
+                return self.case(given, reasons)
+            options = either.args
+        except Split as split:
+            (either,) = split.args
+            options = Lt(*either.args), Gt(*either.args)
+        for option in options:
+            self.close([option, *(condition for condition in given if condition != either)], reasons)
+
+    def case(self, given: Sequence[Basic], reasons: Sequence[Reason]) -> None:
+        self.cases += 1
+        if self.cases > CASES:
+            raise Open("too many cases")
+        goal, logic = self.condition(self.claim.states), Logic(self.settings)
+        logic.one_observation = any(y in free_names(condition) for condition in given)
+        logic.magnitudes = {size.args[0] for part in (goal, *given) for size in part.atoms(Abs)}
+        # Simple conditions go first: they settle the absolute values and the cases inside the others.
+        waiting = self.take(logic, sorted(given, key=lambda part: (not isinstance(part, Eq), len(list(preorder_traversal(part))))))
+        try:
+            if not logic.contradictory():
+                self.ruin(logic, goal)
+                for reason in reasons:
+                    waiting = self.take(logic, waiting)
+                    self.apply(logic, reason, goal)
+                self.take(logic, waiting)
+                if not logic.proves(goal):
+                    raise Open("the algebra does not close")
+        except Open:
+            if not logic.contradictory():
+                raise
+        self.rules.update(logic.rules())
+
+    def take(self, logic: Logic, conditions: Sequence[Basic]) -> list[Basic]:
+        """Assume those conditions that are known to have a real value, and return the others."""
+        waiting = []
+        for condition in conditions:
+            try:
+                logic.assume(condition)
+                if isinstance(condition, Ne) and not logic.proves(condition, hard=False):
+                    raise Split(condition)
+            except Open:
+                waiting.append(condition)
+        return waiting if len(waiting) == len(conditions) else self.take(logic, waiting)
+
+    def ruin(self, logic: Logic, goal: Basic) -> None:
+        """To bound f(bet) from above, for a bet in I_m0, one may suppose that the bet is not ruined."""
+        if isinstance(goal, Le) and isinstance(goal.lhs, f) and y not in free_names(goal):
+            bet = goal.lhs.args[0]
+            with suppress(Open):
+                logic.value(goal.rhs)
+                if not logic.proves(f(bet) > -oo) and logic.proves(And(lo <= bet, bet <= hi)):
+                    logic.assume(f(bet) > -oo)
+                    self.rules.add("ruin")
+
+    def apply(self, logic: Logic, reason: Reason, goal: Basic) -> None:
+        reason = Cite(reason) if isinstance(reason, str) else reason
+        if isinstance(reason, Cite):
+            for other in self.library.cited(reason.name, self.claim):
+                with suppress(Open):  # it may be meant for another case
+                    (self.integrate if isinstance(reason, Integrated) else self.cite)(logic, other, reason)
+        elif isinstance(reason, Slope):
+            self.slope(logic, reason, goal)
+        elif isinstance(reason, Antiderivative):
+            self.antiderivative(logic, reason.prior)
+        else:
+            self.have(logic, self.condition(reason))
+
+    def have(self, logic: Logic, fact: Basic) -> None:
+        if not logic.proves(fact):
+            raise Open("an intermediate fact does not follow")
+        logic.assume(fact)
+
+    def follows(self, logic: Logic, conditions: Sequence[Basic]) -> bool:
+        def refuted(part: Basic) -> bool:
+            return not part.has(-oo) and logic.proves(positively(part, False), hard=False)
+
+        return all(logic.proves(part, hard=False) or (not refuted(part) and logic.proves(part)) for part in conditions)
+
+    def cite(self, logic: Logic, other: Claim, reason: Cite) -> None:
+        parts = [self.condition(other.states), *self.hypothesis(other)]
+        at = {name: self.plain(sympify(value, strict=True)) for name, value in reason.at.items()}
+        captured = any(y in free_names(value) for value in at.values()) and any(part.has(f, total) for part in parts)
+        if captured or y in at or not set(at) <= set(VARIABLES):
+            raise ValueError(f"{self.claim.id} gives {other.id} values that it cannot take")
+        for value in at.values():
+            logic.value(value)
+        states, *given = (substitute(part, at) for part in parts)
+        if self.follows(logic, given):
+            if isinstance(reason, Summed):
+                larger, smaller, sign = ordered(states)
+                states = (Eq if isinstance(states, Eq) else Ge)(total(larger), total(smaller))
+            logic.assume(states)
+
+    def integrate(self, logic: Logic, other: Claim, reason: Cite) -> None:
+        assert isinstance(reason, Integrated)
+        variable, start, end = reason.over
+        whole = self.plain(other.states.func(*(Integral(side, reason.over) for side in other.states.args)))
+        if not isinstance(whole, Ge | Le) or variable in logic.values or variable in free_names(whole) or reason.at:
+            raise ValueError(f"{self.claim.id} cannot integrate {other.id}")
+        inside = logic.branch()
+        inside.assume(self.plain(And(start < variable, variable < end)))
+        # One point has no weight in an integral.
+        given = [part for part in self.hypothesis(other) if part != Ne(variable, 0)]
+        if logic.proves(self.plain(Le(start, end))) and self.follows(inside, given):
+            logic.assume(whole)
+
+    def slope(self, logic: Logic, reason: Slope, goal: Basic) -> None:
+        variable, start = reason.variable, self.plain(sympify(reason.at, strict=True))
+        larger, smaller, _ = ordered(goal)
+        slack = larger - smaller
+        if start.has(variable) or variable == y or any(part.has(variable) for part in slack.atoms(Abs, Min, Max, Piecewise, Notation)):
+            raise ValueError(f"{self.claim.id} is not smooth in {variable}")
+        between = {variable: _BETWEEN}
+        rate = substitute(derivative(slack, variable), between)
+        for first, last, trend in ((start, variable, rate >= 0), (variable, start, rate <= 0)):
+            inside = logic.branch()
+            inside.assume(first < _BETWEEN)
+            inside.assume(_BETWEEN < last)
+            if not inside.contradictory():
+                inside.value(substitute(slack, between))
+                for fact in reason.by:
+                    self.have(inside, substitute(self.condition(fact), between))
+                self.have(inside, trend)
+        logic.assume(slack >= substitute(slack, {variable: start}))
+
+    def antiderivative(self, logic: Logic, prior: Prior) -> None:
+        for end, share, side in zip((prior.lo, prior.hi), (-prior.shares[0], prior.shares[1]), (lam < 0, lam > 0), strict=True):
+            inside = Logic(self.settings)
+            for condition in (side, prior.lo <= lam, lam <= prior.hi):
+                inside.assume(condition)
+            mass = self.plain(share * substitute(prior.radial, {t: lam / end}))
+            inside.value(mass)
+            self.have(inside, Eq(derivative(mass, lam), self.plain(prior.density)))
+        if not _vanishes(self.plain(prior.radial)):
+            raise Open("the antiderivative does not tend to 0 at 0")
+        logic.integrable.add(prior.name)
+
+
+@cache
+def _vanishes(radial: Expr) -> bool:
+    with evaluate(True):
+        return bool(limit(radial.doit(), t, 0, "+") == 0)

@@ -1,0 +1,131 @@
+"""Assuming and proving conditions."""
+
+from collections import defaultdict
+from functools import reduce
+from operator import add
+
+from flint import fmpq
+from gmpy2 import mpq
+from sympy import And, Basic, Eq, Ge, Gt, Le, Lt, Ne, Not, Or, log, oo, true
+from sympy.core.relational import Relational
+
+from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
+from proofs.symbols import Name, build
+from verify.language.unfold import Settings
+from verify.prover.combine import Row, Sign, conflict, row_of
+from verify.prover.ratio import Open, Ratio, number
+from verify.prover.rules import standing
+from verify.prover.scope import Scope, addends
+
+_OPPOSITE = {Eq: Ne, Ne: Eq, Ge: Lt, Lt: Ge, Gt: Le, Le: Gt, And: Or, Or: And}
+
+
+def positively(condition: Basic, truth: bool = True) -> Basic:
+    """The condition, or its opposite, without `Not`."""
+    if isinstance(condition, Not):
+        return positively(condition.args[0], not truth)
+    if type(condition) not in _OPPOSITE:
+        raise Open(f"{type(condition).__name__} is not a condition")
+    parts = condition.args if isinstance(condition, Relational) else [positively(part, truth) for part in condition.args]
+    return build(type(condition) if truth else _OPPOSITE[type(condition)], *parts)
+
+
+def ordered(relation: Basic) -> tuple[Basic, Basic, Sign]:
+    """The larger side, the smaller, and the sign between them. `f(bet) > -oo` says that every factor is positive."""
+    larger, smaller = relation.args[::-1] if isinstance(relation, Le | Lt) else relation.args
+    if isinstance(relation, Gt) and isinstance(larger, f) and smaller == -oo and not larger.has(y):
+        return 1 - larger.args[0] * y, 0 * y, ">"
+    return larger, smaller, "==" if isinstance(relation, Eq | Ne) else ">" if isinstance(relation, Gt | Lt) else ">="
+
+
+class Logic(Scope):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        # Facts again, term by term: clearing denominators hides that a <= b/c and b/c <= d give a <= d.
+        self.sums: list[tuple[list[Ratio], Sign]] = []
+
+    def introduce(self, name: Name) -> None:
+        for condition in standing(name):
+            self.assume(condition)
+
+    def rules(self) -> set[str]:
+        """The trusted rules behind the atoms in use."""
+        behind = {total: "sum", Mixed: "integral", Mass: "integral"}
+        used = {behind[type(expr)] for expr in self.values if type(expr) in behind}
+        return used | ({"best bet"} if lam_star in self.values or lam_star_oj in self.values else set())
+
+    def _terms(self, larger: Basic, smaller: Basic) -> list[Ratio]:
+        return [number(c * side) * self.value(term) for side, part in ((1, larger), (-1, smaller)) for c, term in addends(part)]
+
+    def assume(self, condition: Basic) -> None:
+        """Record what can be used of a condition that is true."""
+        if isinstance(condition, And):
+            for part in condition.args:
+                self.assume(part)
+        elif isinstance(condition, Eq) and isinstance(condition.lhs, Name) and self._unmet(condition):
+            self.values[condition.lhs] = self.value(condition.rhs)
+            self.introduce(condition.lhs)
+        elif not isinstance(condition, Or):
+            larger, smaller, sign = ordered(condition)
+            gap = (self.value(larger) - self.value(smaller)).top
+            if not isinstance(condition, Ne):
+                self.add(gap, sign)
+                self.sums.append((self._terms(larger, smaller), sign))
+            elif known := self.sign(gap, hard=False):
+                self.add(gap * known, ">")
+
+    def _unmet(self, equation: Basic) -> bool:
+        """Whether nothing, the right side included, has used the name on the left, which can then be replaced."""
+        self.value(equation.rhs)
+        return equation.lhs not in self.values and equation.lhs != y
+
+    def decide(self, condition: Basic) -> bool | None:
+        if condition is true or self.proves(positively(condition), hard=False):
+            return True
+        return False if self.proves(positively(condition, False), hard=False) else None
+
+    def proves(self, condition: Basic, hard: bool = True) -> bool:
+        """Whether the condition follows. Raises `Open` unless every part of it has a real value."""
+        if isinstance(condition, And):
+            return all([self.proves(part, hard) for part in condition.args])  # noqa: C419
+        if isinstance(condition, Or):
+            return any([self.proves(part, False) for part in condition.args])  # noqa: C419
+        larger, smaller, sign = ordered(condition)
+        if sign == "==":
+            both = (Gt if isinstance(condition, Ne) else Ge)(larger, smaller), (Lt if isinstance(condition, Ne) else Le)(larger, smaller)
+            return (any if isinstance(condition, Ne) else all)(self.proves(half, hard) for half in both)
+        high, low, strict = self.value(larger), self.value(smaller), sign == ">"
+        if self.shows((high - low).top, strict, hard=False) or self._by_terms(self._terms(larger, smaller), strict):
+            return True
+        if not hard:
+            return False
+        if isinstance(larger, log) and isinstance(smaller, log):
+            return self.proves((Gt if strict else Ge)(larger.args[0], smaller.args[0]))
+        return self.branch()._by_logarithms(high, low, strict) or self.shows((high - low).top, strict)
+
+    def _by_logarithms(self, high: Ratio, low: Ratio, strict: bool) -> bool:
+        if not (self.exponents and self.shows(high.top, True, hard=False) and self.shows(low.top, True, hard=False)):
+            return False
+        try:
+            return self.shows((self.log(high) - self.log(low)).top, strict, hard=False)
+        except Open:
+            return False
+
+    def _by_terms(self, terms: list[Ratio], strict: bool) -> bool:
+        sums: list[tuple[list[Ratio], Sign]] = [([-term for term in terms], ">=" if strict else ">"), *self.sums]
+        if not any(term.bottom for parts, _ in sums for term in parts):
+            return False
+        weights = conflict([(_row(parts), sign) for parts, sign in sums], lambda term: self.monomial_sign(term[0]))
+        used = [(sums[position], weight) for position, weight in (weights or {}).items() if weight]
+        if not used or any(weight < 0 and sign != "==" for (_, sign), weight in used):
+            return False
+        scaled = (number(fmpq(int(w.numerator), int(w.denominator))) * term for (parts, _), w in used for term in parts)
+        return self.shows(-reduce(add, scaled).top, not any(sign == ">" for (_, sign), _ in used), hard=False)
+
+
+def _row(terms: list[Ratio]) -> Row:
+    row: Row = defaultdict(mpq)
+    for term in terms:
+        for monomial, c in row_of(term.top).items():
+            row[monomial, frozenset(term.bottom.items())] += c
+    return {key: c for key, c in row.items() if c}
