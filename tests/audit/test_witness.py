@@ -55,6 +55,8 @@ def test_replay_uses_the_stored_order(tmp_path):
 def test_close_sides_are_shown_apart(tmp_path):
     witness = replay(saved(tmp_path, "R_uniform <= log(n + 1) - 1/10**25", {"1": "1"})).witness
     assert Fraction(witness.left) - Fraction(witness.right) == pytest.approx(1e-25, rel=0.01, abs=0)
+    witness = replay(saved(tmp_path, "lnW_uniform + log(n) + 1 <= n*log(2)", {"1": "1e100"})).witness
+    assert Fraction(witness.left) - Fraction(witness.right) == pytest.approx(1, rel=0.01)
 
 
 @pytest.mark.parametrize(

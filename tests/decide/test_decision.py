@@ -62,6 +62,7 @@ TIES = [
     ("integral(W(lam)*pi_oj(lam), lam, -1, 0) + integral(W(lam)*pi_oj(lam), lam, 0, 1)", "exp(lnW_oj)", FIVE, "1/2"),
     ("integral(W(lam), lam, 0, 1/sqrt(2))", "1/sqrt(2) - 1/8", {1: 1}, "1/2"),
     ("integral(W(lam)*pi_robbins(lam), lam, 0, 2)", "1/2", {"1/2": 3}, "1/2"),
+    ("integral(W(lam)*pi_uniform(lam), lam, 0, 1/sqrt(2) if n > 1 else 1)", "sqrt(2)/8", {"1/2": 3}, "1/2"),
     *[(f"{side}_{name}", "0", {"1/3": 7}, "1/3") for side in ("lnW", "R") for name in ("robbins", "oj", "aggregate")],
 ]
 

@@ -60,6 +60,8 @@ def finding(states, counts, given="", m0="1/2", values=(), **params):
         ("1/lam_star <= 0", {0: 1, 1: 1}, {}),
         ("total(sqrt(y)) <= 0", FIVE, {}),
         ("f(3) <= 0", FIVE, {}),
+        ("f(inf) <= 0", FIVE, {}),
+        ("R_uniform < lam_star_oj**lam_star", {0: 2}, {"m0": "1/3"}),
         ("f(2) - f(2) <= 0", FIVE, {}),
         ("integral(W(lam)*pi_oj(lam), lam, 0, 2) >= 0", FIVE, {}),
     ],

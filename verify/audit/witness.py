@@ -64,7 +64,9 @@ def _sides(decision: Decision) -> tuple[str | None, str | None]:
         return None, None
     digits = SHOWN_DIGITS
     if slack and mpmath.isfinite(slack):
-        digits = max(digits, min(decision.digits, (mpmath.mag(left or slack) - mpmath.mag(slack)) * 30103 // 10**5 + 4))
+        apart = (mpmath.mag(left or slack) - mpmath.mag(slack)) * 30103 // 10**5 + 4
+        # An exact slack says nothing of how well the sides are known.
+        digits = max(digits, min(apart, decision.digits - 2) if decision.exact else apart)
     return shown(left, digits), shown(right, digits)
 
 

@@ -1,6 +1,6 @@
 """mpmath's intervals and Arb's balls behind one interface. Both are called balls here."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from mpmath import libmp
 from mpmath.ctx_iv import MPIntervalContext
 
 from verify.wealth.balls import Balls, arb_precision
-from verify.wealth.precise import Precise
+from verify.wealth.precise import LOCK, Precise
 
 Ball = Any  # has + - * /, integer powers, and comparisons that are true only when certain
 Mpf = Any
@@ -42,7 +42,7 @@ class Intervals:
         return self._context.exp(ball) * self._blur
 
     def working(self) -> AbstractContextManager[Any]:
-        return nullcontext()
+        return LOCK  # mpmath's store of constants is shared by all its contexts
 
     def rational(self, number: Any) -> Ball:
         ends = (libmp.from_rational(number.numerator, number.denominator, self.bits, way) for way in "fc")

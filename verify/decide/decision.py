@@ -83,10 +83,11 @@ def value_of(expr: Basic, problem: Problem, case: Case) -> Mpf | bool | Literal[
     """An unfolded expression, to SHOWN_DIGITS."""
     for walker in walkers(problem, case, Intervals):
         try:
-            if expr in CONDITIONS:
-                return walker.truth(expr).value
-            if walker.reals.known_to(value := walker.reals.settle(walker.value(expr)), SHOWN_DIGITS + 1):
-                return walker.reals.middle(value)
+            with walker.known.arithmetic.working():
+                if expr in CONDITIONS:
+                    return walker.truth(expr).value
+                if walker.reals.known_to(value := walker.reals.settle(walker.value(expr)), SHOWN_DIGITS + 1):
+                    return walker.reals.middle(value)
         except Undefined:
             return "undefined"
         except Unknown:

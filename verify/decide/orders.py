@@ -136,7 +136,8 @@ def _peak(problem: Problem, case: Case, order: Order, limit: Mpf) -> Mpf:
     for vertex in vertices(case.path, order):
         (walker,) = walkers(problem, Case(vertex, case.params), Intervals, [_ROUGH])
         try:
-            values = [walker.value(unfold(wealth, problem.settings)) for wealth in problem.villes]
+            with walker.known.arithmetic.working():
+                values = [walker.value(unfold(wealth, problem.settings)) for wealth in problem.villes]
         except Unknown:
             return inf
         peak = max(peak, *map(walker.reals.middle, values))

@@ -180,7 +180,8 @@ class Walker:
         start, end = (self.known.inside(prior, self.value(limit)) for limit in limits)
         if self.known.path.steps:
             return self.known.mixed(prior, start, end)
-        return self.value(unfold(notation.Mass(name, *limits), self.problem.settings))
+        mass = unfold(notation.Mass(name, notation.a, notation.b), self.problem.settings)  # W is 1 when V = 0
+        return Walker(self.problem, {"a": start, "b": end}, self.known).value(mass)
 
 
 def walkers(
