@@ -83,14 +83,14 @@ def audit(
     if old and not update:
         baselines.in_scope(old, selection.labels, selection.claims)
     with ENGINE:
-        stored = old and (old, baselines.replay_stored(old, options.settings, selection.claims))
+        stored = (old, baselines.replay_stored(old, options.settings, selection.claims)) if old else None
     report = run.audit(selection, options, workers, stored)
     with ENGINE:
         written = {out / name: content for name, content in _report_files(report, selection)} if out else {}
     if baseline and update:
         written[baseline] = files.encode(baselines.updated(old, report))
     files.write(written, _earlier_witnesses(out) if out else ())
-    return Audited(report, stored and baselines.compare(stored[0], report, stored[1]))
+    return Audited(report, baselines.compare(stored[0], report, stored[1]) if stored else None)
 
 
 def _options(seed: int, effort: Effort, settings: Mapping[str, object] | None) -> Options:

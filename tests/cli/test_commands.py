@@ -29,7 +29,6 @@ def verify(tmp_path, monkeypatch, capsys):
     """Run the command in this process, in an empty folder: (exit code, stdout, stderr)."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr(os, "dup2", lambda *_: None)
     Path("c.toml").write_text(CLAIMS)
 
     def call(*arguments):

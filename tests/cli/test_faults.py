@@ -44,7 +44,7 @@ def workers(process):
 
 def check_end(process, out, code, message):
     # Every child holds these pipes, so they close only when no stray process is left.
-    _, errors = process.communicate(timeout=120)
+    _, errors = process.communicate(timeout=60)
     assert [line for line in errors.splitlines() if not line.startswith("auditing")] == [f"verify: {message}"]
     assert process.returncode == code
     assert {file.name: file.read_bytes() for file in out.rglob("*") if file.is_file()} == EARLIER
@@ -69,6 +69,12 @@ def test_a_killed_worker(running, out):
     running.stderr.readline()
     workers(running)[0].kill()
     check_end(running, out, 3, "no result: a worker process was killed, perhaps for lack of memory; try fewer jobs")
+
+
+def test_workers_end_with_a_killed_command(running):
+    running.stderr.readline()
+    running.kill()
+    assert running.communicate(timeout=60)[0] == ""
 
 
 def test_a_disk_that_fills(out):

@@ -67,6 +67,8 @@ def test_precedence_is_pythons():
         ("S in V", "compare with"),
         ("ville(S)", "lnW_robbins"),
         ("integral(1, n, 0, 1)", "variable"),
+        ("integral(R_aggregate, s0, 0, 1)", "variable"),
+        ("total(df(y))", "cannot depend on y"),
         ("limit(1/t, t, inf) == 0", "finite n"),
         ("S % 2", "not in the claim language"),
         ("1j", "not in the claim language"),

@@ -29,6 +29,7 @@ PATH_CLAIMS = [claim for claim in paper.claims().values() if not claim.on and no
         "V > 0 and sqrt(2*V) <= abs(S) <= beta_l*V/5",
         "not (on_boundary or V > 1) and (S > 0 or n == 1)",
         "(1 if V > 0 else 2 if S > 0 else 3) + min(S, -inf)",
+        "integral(integral(W(a), a, 0, b), b, 0, 1) + integral(2*(1 if V > 0 else 3), a, 0, 1)",
         "integral(W(lam)*pi_oj(lam), lam, 0, 1) <= total(y**2)",
     ],
 )

@@ -113,7 +113,8 @@ def _changes(was: Outcome, now: Outcome, old: Report, new: Report, replayed: Rep
             if before != after:
                 yield f"the {part} changed from [{before}] to [{after}]"
     for name in redefined(was, old.definitions, new.definitions):
-        yield f"the statement changed: {name} was [{old.definitions[name]}] and is now [{new.definitions.get(name, '')}]"
+        before, after = old.definitions[name], new.definitions.get(name, "")
+        yield f"the statement changed: {name} was [{before}] and is now [{after}]"
     if was.verdict != now.verdict:
         yield f"the verdict changed from {was.verdict} to {now.verdict}"
     if replayed.get(was.id, was.verdict) != was.verdict and not _restated(was, now):

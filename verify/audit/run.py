@@ -15,6 +15,7 @@ from verify.audit.conclude import conclude
 from verify.audit.constants import constant_row
 from verify.audit.definitions import behind, definitions
 from verify.audit.examine import examine
+from verify.audit.judge import DOMAIN
 from verify.audit.model import ConstantRow, Effort, Outcome, Report
 from verify.audit.select import OWN, Selection
 from verify.audit.selfcheck import self_check
@@ -73,6 +74,7 @@ def audit(
         settings=dict(options.values),
         changed=_changed(claims, examined, outcomes, options, workers) if options.values else {},
         versions={"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
+        domain=DOMAIN,
         definitions=definitions(options.settings),
         claims=outcomes,
         constants=rows,

@@ -1,13 +1,15 @@
 """Run pure work units through joblib: here, on this machine's cores, or on a Dask cluster."""
 
+import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
-from multiprocessing import resource_tracker
+from multiprocessing import parent_process, resource_tracker
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -46,7 +48,7 @@ class Workers:
             stack.enter_context(_local() if self.scheduler is None else _cluster(self.scheduler))
             parallel = Parallel(jobs, batch_size=1, pre_dispatch="4*n_jobs", return_as="generator_unordered")
             with _deaf_children(jobs not in (None, 1) and self.scheduler is None):
-                finished = parallel(delayed(_run)(index, unit) for index, unit in enumerate(units))
+                finished = parallel(delayed(_run)(index, unit, os.getpid()) for index, unit in enumerate(units))
                 stack.enter_context(_abandoned_on_error(finished))
             for index, result in finished:
                 results[index] = result
@@ -55,10 +57,24 @@ class Workers:
         return [results[index] for index in range(len(units))]
 
 
-def _run(index: int, unit: Callable[[], Any]) -> tuple[int, Any]:
+def _run(index: int, unit: Callable[[], Any], caller: int) -> tuple[int, Any]:
+    if (parent := parent_process()) and parent.pid == caller:
+        _end_with(caller)
     # One BLAS thread keeps sums in one order, and the cores are already taken.
     with ENGINE, _thread_pools().limit(limits=1):
         return index, unit()
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """A parent that is killed outright cannot stop its workers."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @cache

@@ -24,8 +24,6 @@ def main() -> NoReturn:
             signal.signal(number, _stop)
     try:
         _run()
-    except _Stopped as stop:
-        _end("interrupted; no file is left half written", _SIGNALLED + stop.args[0])
     except InputError as error:
         _end(f"error: {error}", BAD_INPUT)
     except SelfCheckError as error:
@@ -38,9 +36,14 @@ def main() -> NoReturn:
         _end("the output was closed before it was all written", _CLOSED_PIPE)
     except OSError as error:
         _end(f"error: {error.filename or 'cannot write the output'}: {error.strerror or error}", BAD_INPUT)
-    except Exception:  # Python's own exit code, 1, would read as "violated"
+    except (Exception, _Stopped) as error:
+        if stop := _stop_behind(error):
+            _end("interrupted; no file is left half written", _SIGNALLED + stop)
         traceback.print_exc()
-        _end("no result: this is a bug in verify", NO_VERDICT)
+        _end("no result: this is a bug in verify", NO_VERDICT)  # Python's own code, 1, would read as "violated"
+    finally:
+        for number in _STOPS:  # all that is left is to stop the workers
+            signal.signal(number, signal.SIG_IGN)
 
 
 def _run() -> NoReturn:
@@ -59,17 +62,25 @@ def _run() -> NoReturn:
     sys.exit()
 
 
-def _stop(number: int, _: object) -> NoReturn:
-    for each in _STOPS:  # a second Ctrl-C must not cut the cleaning up short
-        signal.signal(each, signal.SIG_IGN)
-    raise _Stopped(number)
+def _stop(number: int, _: object) -> None:
+    if not _stop_behind(sys.exception()):  # a second Ctrl-C must not cut the cleaning up short
+        raise _Stopped(number)
+
+
+def _stop_behind(error: BaseException | None) -> int | None:
+    """The signal that led to an error. A library may have dressed it as another, such as an ImportError."""
+    if isinstance(error, _Stopped):
+        return int(error.args[0])
+    return None if error is None else _stop_behind(error.__cause__ or error.__context__)
 
 
 def _end(message: str, code: int) -> NoReturn:
     with suppress(OSError):
         shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)
         print(f"verify: {shown}", file=sys.stderr, flush=True)
-    # Python flushes both streams at exit, and would complain if that is what failed.
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again at exit, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(code)
