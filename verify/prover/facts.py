@@ -76,6 +76,10 @@ class Facts:
         return self.monomials[monomial]
 
     def _keep(self, poly: Poly, sign: Sign) -> bool:
+        if poly.is_constant():
+            value = poly.leading_coefficient() if poly else 0
+            self.absurd |= not {">": value > 0, ">=": value >= 0, "==": value == 0}[sign]
+            return False
         poly = poly / abs(poly.leading_coefficient())
         text = str(poly)
         old = self.known.get(text)
@@ -94,10 +98,6 @@ class Facts:
     def add(self, poly: Poly, sign: Sign) -> None:
         """Record `poly sign 0`, and with it the same without its factors of known sign, or without a square root."""
         poly = self.reduced(poly)
-        if poly.is_constant():
-            value = poly.leading_coefficient() if poly else 0
-            self.absurd |= not {">": value > 0, ">=": value >= 0, "==": value == 0}[sign]
-            return
         if not self._keep(poly, sign) or poly.total_degree() == 1 and not self.radicands:
             return
         rest, factors = poly.factor()

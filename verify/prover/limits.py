@@ -10,17 +10,16 @@ from verify.language.unfold import Settings, unfold
 from verify.prover.ratio import Open
 
 
-def check_limit(claim: Claim, settings: Settings) -> None:
-    """Close `Limit(expr, x, point) == value`, in real variables that the hypothesis makes positive."""
+def both_sides(claim: Claim, settings: Settings) -> tuple[Expr, Expr]:
+    """Of `Limit(expr, x, oo) == value`, in variables that the hypothesis makes positive: what is found, and `value`."""
     states = unfold(claim.states, settings)
     if not (isinstance(states, Eq) and isinstance(states.lhs, Limit)):
         raise Open("a limit must stand alone on the left of an equation")
-    expr, variable, point, _ = states.lhs.args
+    expr, variable, point, side = states.lhs.args
     positive = {part.lhs for part in claim.hypothesis if isinstance(part, Gt) and part.rhs == 0}
     if not expr.free_symbols <= (positive | {variable}) & set(VARIABLES):
         raise Open("a limit may hold positive variables only")
-    if (found := limit_of(expr, variable, point, "-")) != states.rhs:
-        raise Open(f"SymPy finds the limit {found}")
+    return limit_of(expr, variable, point, str(side)), states.rhs
 
 
 @cache

@@ -36,7 +36,7 @@ from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Reason, Slop
 from proofs.symbols import Name, Notation, substitute
 from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
 from verify.prover.citations import Library, flattened, library
-from verify.prover.limits import check_limit
+from verify.prover.limits import both_sides
 from verify.prover.logic import Logic, ordered, positively
 from verify.prover.ratio import Open
 from verify.wealth.balls import arb_precision
@@ -62,7 +62,9 @@ def attempt(claim: Claim, settings: Settings, known: Library | None = None) -> A
     link = Link(claim, settings, known or library())
     try:
         if claim.states.has(Limit):
-            check_limit(claim, settings)
+            found, stated = both_sides(claim, settings)
+            if found != stated:
+                raise Open("SymPy finds another limit")
         else:
             with arb_precision(192), evaluate(False):
                 link.close(link.hypothesis(claim), claim.by)

@@ -1,0 +1,92 @@
+"""Claims that no single path decides: limits, and "there exist constants"."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from msgspec import structs
+from sympy import Basic, Expr, Ge, Integer, Le, Rational, ceiling, evaluate, floor, oo, sympify, true
+
+from proofs.claim import Claim, Family
+from proofs.notation import NAMES, S, V, m0, n, t
+from proofs.symbols import substitute, ville
+from verify.audit.families import case_at
+from verify.audit.model import Outcome
+from verify.audit.witness import shown, to_witness
+from verify.decide import Case, certify, decide
+from verify.decide.orders import certified_order
+from verify.language.text import text
+from verify.language.unfold import Problem, Settings, unfold
+from verify.prover.citations import library
+from verify.prover.closure import Closure
+from verify.prover.limits import both_sides, limit_of
+from verify.prover.link import attempt
+
+
+def _outcome(claim: Claim, method: str) -> Outcome:
+    return Outcome(id=claim.id, result=claim.result, kind=claim.kind, verdict="inconclusive", evidence=["limit"], method=method)
+
+
+def _along(expr: Basic, family: Family, settings: Settings) -> Basic:
+    """In t, as far as there are closed forms. While V = 0 every factor is 1, so each log-wealth and regret is 0."""
+    with evaluate(True):
+        runs = [(sympify(value, strict=True).doit() - family.m0, sympify(count, strict=True).doit()) for value, count in family.runs]
+        values = {name: sum((count * y**k for y, count in runs), Integer(0)) for k, name in enumerate((n, S, V))}
+    if values[V] == 0:
+        values |= {symbol: Integer(0) for name, symbol in NAMES.items() if name.startswith(("lnW_", "R_"))}
+    return substitute(unfold(expr, settings), values | {m0: family.m0, **family.params})
+
+
+def check_limit(claim: Claim, settings: Settings) -> Outcome:
+    if isinstance(family := claim.on, Family):
+        found = limit_of(_along(claim.states.lhs.args[0], family, settings), t, family.towards, "-")
+        stated, where = claim.states.rhs, " along a stated family of paths"
+    else:
+        (found, stated), where = both_sides(claim, settings), ""
+    if found == stated:
+        return structs.replace(_outcome(claim, f"SymPy takes the limit{where}."), verdict="holds")
+    if not (found.is_number and found.is_extended_real and found.is_comparable):
+        return _outcome(claim, f"SymPy finds no definite limit{where}.")
+    outcome = structs.replace(_outcome(claim, f"SymPy finds that the limit{where} is {text(found)}."), verdict="violated")
+    if isinstance(family, Family):
+        outcome.witness = structs.replace(to_witness(case_at(family, family.points[0])), left=text(found), right=text(stated))
+    return outcome
+
+
+def refute_constants(claim: Claim, settings: Settings) -> Outcome:
+    """No constants serve if, as one observation t falls to its limit, the left side stays >= 0 and the right -> -oo."""
+    family, states = claim.on, claim.states
+    assert isinstance(family, Family) and isinstance(states, Le)
+    signed = frozenset(constant for constant in claim.exists if not constant.domain)
+    if limit_of(_along(states.rhs, family, settings), t, family.towards, "+", signed) != -oo:
+        return _outcome(claim, "The right side does not tend to minus infinity along the stated family.")
+    floor_ = replace(claim, states=Ge(states.lhs, 0, evaluate=False), given=(), exists=())
+    closure = Closure(library(), lambda id_: attempt(library().claims[id_], settings))
+    if attempt(floor_, settings).gap or any(closure.proof(id_).gap for id_ in library().uses(claim)):
+        return _outcome(claim, "The left side is not proved to be non-negative.")
+
+    problem, target = Problem.of(claim, settings), family.towards.doit()
+
+    def case(point: Expr) -> tuple[Case, list[tuple[str, str]]]:
+        sample = {constant.name: Fraction(10 if constant in signed else 1) for constant in claim.exists}
+        found = case_at(family, point)
+        order = [(str(sympify(value, strict=True).subs(t, point)), str(count)) for value, count in family.runs]
+        return Case(found.path, {**found.params, **sample}), order
+
+    # The wealth at every time is affine in one observation, so the Ville event at both ends holds between them.
+    single = [run for run in family.runs if any(sympify(part, strict=True).has(t) for part in run)] == [(t, 1)]
+    others = all(_along(part, family, settings).doit() is true for part in claim.hypothesis if not isinstance(part, ville))
+    ends = (Rational(floor(target * 100), 100), family.points[0])
+    if not (single and others and all(certified_order(problem, *case(end)) for end in ends)):
+        return _outcome(claim, "The stated family is not shown to meet the hypothesis.")
+    for digits in range(1, 30):
+        found, order = case(Rational(ceiling(target * 10**digits), 10**digits))
+        if (decision := decide(problem, found)).status == "fails":
+            if (certificate := certify(problem, found, order)).verdict == "violated":
+                method = (
+                    f"SymPy shows that, whatever the constants, the right side tends to minus infinity as the last "
+                    f"observation falls to {text(family.towards)}, while the regret is proved to be at least 0. "
+                    "Arb certifies the witness, for the sample constants shown."
+                )
+                witness, slack = to_witness(found, decision, certificate), shown(decision.slack)
+                return structs.replace(_outcome(claim, method), verdict="violated", cases=digits, decided=digits, witness=witness, least_slack=slack)
+    return _outcome(claim, "No path of the stated family is certified to fail.")

@@ -1,0 +1,76 @@
+"""What follows from the outcomes together: which claims are proved, and how much each finding matters."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from msgspec.structs import replace
+
+from proofs import paper
+from proofs.claim import Claim
+from verify.audit.model import FAILING, Outcome, Severity
+from verify.language.unfold import Settings
+from verify.prover.citations import library
+from verify.prover.closure import Closure, Proof
+from verify.prover.link import Attempt, attempt
+
+
+def conclude(outcomes: Sequence[Outcome], settings: Settings) -> list[Outcome]:
+    """Cited claims that were not examined have their links checked here."""
+    known, examined = library(), {outcome.id: outcome for outcome in outcomes}
+
+    def link(id_: str) -> Attempt:
+        if id_ not in examined:
+            return attempt(known.claims[id_], settings)
+        outcome = examined[id_]
+        if "proof" in outcome.evidence:
+            return Attempt(None, frozenset(outcome.rules))
+        return Attempt(f"it is {outcome.verdict}" if outcome.verdict in FAILING else outcome.open_link or "no proof is offered")
+
+    closure = Closure(known, link)
+    concluded = []
+    for outcome in outcomes:
+        if claim := paper.claims().get(outcome.id):
+            if claim.by is not None and not claim.exists:
+                outcome = _with_proof(outcome, closure.proof(outcome.id))
+            if outcome.verdict in FAILING:
+                repairs = known.repairs.get(claim.id, [])
+                outcome = replace(outcome, repairs=repairs, severity=_severity(claim, outcome), affects=_affects(claim, repairs))
+        concluded.append(outcome)
+    return concluded
+
+
+def _with_proof(outcome: Outcome, proof: Proof) -> Outcome:
+    if proof.gap:
+        reason = None if outcome.verdict in FAILING else ": ".join(proof.gap)
+        return replace(outcome, evidence=[kind for kind in outcome.evidence if kind != "proof"], rules=[], open_link=reason)
+    if outcome.verdict in FAILING:
+        return replace(outcome, verdict="inconclusive", method="The proof closes, yet the case shown fails: a fault of this suite.")
+    through = [id_ for id_, claim in paper.claims().items() if claim.mends and id_ in proof.cited]
+    outcome = replace(outcome, rules=sorted(proof.rules), through=through)
+    if outcome.verdict != "holds":
+        return outcome
+    how = "" if "limit" in outcome.evidence else "Proved on its whole domain by exact algebra and intervals. "
+    return replace(outcome, verdict="proved", method=how + outcome.method)
+
+
+def _severity(claim: Claim, outcome: Outcome) -> Severity:
+    """A step with a repair leaves its result standing; so does a slip in prose, or a gap in a formula's domain."""
+    if claim.kind == "step" and claim.id in library().repairs:
+        return "harmless"
+    if claim.kind == "step" or outcome.verdict == "undefined" or paper.RESULTS[claim.result].prose:
+        return "needs rewording"
+    return "changes a result"
+
+
+@cache
+def _rests_on() -> dict[str, frozenset[str]]:
+    """For each result, all that the proofs of its statements and their repairs cite."""
+    closure = Closure(library(), lambda _: Attempt(None))
+    return {
+        label: frozenset().union(*(closure.proof(claim.id).cited for claim in result.claims if claim.kind in ("statement", "repair")))
+        for label, result in paper.RESULTS.items()
+    }
+
+
+def _affects(claim: Claim, repairs: list[str]) -> list[str]:
+    return [label for label, cited in _rests_on().items() if label != claim.result and cited & {claim.id, *repairs}]
