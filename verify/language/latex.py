@@ -21,7 +21,7 @@ from proofs.symbols import Constant, Name, Notation, ville
 from verify.language.unfold import Settings, conjuncts
 
 BREAK = "\n"  # where a line may end; never inside a group
-LONG = 90  # characters of LaTeX from which a bracket may be split over lines
+LONG = 70  # characters of LaTeX from which a bracket may be split over lines
 
 _SIGNS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _OPPOSITES = {on_boundary: r"\lambda^*_n \in I^\circ_{m_0}", on_boundary_oj: r"|\lambda^{*,\mathrm{OJ}}_n| < 1"}
@@ -48,8 +48,8 @@ class Tex(NamedTuple):
 
     def fenced(self, start: str = "(", end: str = ")") -> str:
         tall = _TALL.search(self.text)
-        if BREAK in self.text and len(self.text) > LONG:
-            return rf"\Bigl{start}{self.text}\Bigr{end}" if tall else f"{start}{self.text}{end}"
+        if BREAK in self.text and len(self.text) > (LONG if tall else LONG * 2 // 3):
+            return rf"\biggl{start}{self.text}\biggr{end}" if tall else f"{start}{self.text}{end}"
         return rf"\left{start}{self.flat}\right{end}" if tall else f"{start}{self.flat}{end}"
 
 
@@ -89,9 +89,9 @@ class Printer:
         """Each condition, with a <= b and b <= c joined as a <= b <= c."""
         chains: list[list[Basic]] = []
         for part in (part for whole in parts for part in conjuncts(whole)):
-            for chain in chains:
-                if _continues(chain[-1], part) or _continues(part, chain[0]):
-                    chain.insert(len(chain) if _continues(chain[-1], part) else 0, part)
+            for index, chain in enumerate(chains):
+                if longer := _chained(chain, [part]) or _chained([part], chain):
+                    chains[index] = longer
                     break
             else:
                 chains.append([part])
@@ -194,6 +194,8 @@ class Printer:
         for factor in rest:
             if factor.is_Pow and factor.exp is S.NegativeOne:
                 product = _over(product, self.tex(factor.base))
+            elif factor.is_Rational and factor.p < 0:
+                negative, product = not negative, _times(product, self._signed(factor)[1])
             else:
                 product = _times(product, self.tex(factor))
         return negative, product
@@ -225,11 +227,15 @@ class Printer:
         return Tex(r"\ln" + inner.fenced(), Binds.CALL)
 
 
-def _continues(before: Basic, after: Basic) -> bool:
-    """Whether two inequalities point the same way and share their middle term."""
-    if not (before.is_Relational and after.is_Relational):
-        return False
-    return before.rel_op[0] == after.rel_op[0] and before.rel_op[0] in "<>" and bool(before.rhs == after.lhs)
+def _chained(before: list[Basic], after: list[Basic]) -> list[Basic]:
+    """Both as one chain, if they point the same way and share their middle term. Python has turned 0 < x into x > 0."""
+    last, first = before[-1], after[0]
+    if not (last.is_Relational and first.is_Relational):
+        return []
+    if len(before) == 1 and last.rel_op[0] == ">" and last.rhs.is_Rational and first.rel_op[0] == "<":
+        before = [last := last.reversed]
+    same_way = last.rel_op[0] == first.rel_op[0] and last.rel_op[0] in "<>"
+    return [*before, *after] if same_way and last.rhs == first.lhs and not first.lhs.is_Rational else []
 
 
 def _joined(word: str, parts: Sequence[Tex]) -> Tex:
@@ -263,16 +269,21 @@ def _number(above: int, below: int) -> Tex:
 
 
 def _times(left: Tex, right: Tex) -> Tex:
+    if right.text == "1":
+        return left
+    for unit, whole in ((left, right), (right, left)):
+        if whole.text.isdigit() and re.fullmatch(r"\\frac\{1\}\{\d+\}", unit.text):
+            return Tex(unit.text.replace("1", whole.text, 1), Binds.FRACTION)
     left, right = left.within(Binds.PRODUCT), right.within(Binds.OPEN)
     # Side by side these would read as one number, a mixed number, or the wealth of a bet.
     dot = (
         right.text[0].isdigit()
         or (re.search(r"(?<![_^])\d$", left.text) and re.match(r"\\frac\{\d+\}\{\d+\}", right.text))
-        or (re.search(r"W\S*_n$", left.text) and re.match(r"(\\left|\\Bigl)?\(", right.text))
+        or (re.search(r"W\S*_n$", left.text) and re.match(r"(\\left|\\biggl)?\(", right.text))
     )
     if dot:
         gap = r" \cdot "
-    elif len(left.text) > LONG // 2 and len(left.text + right.text) > LONG:
+    elif len(left.text) > LONG // 2 and len(left.text + right.text) > 2 * LONG:
         gap = BREAK + r"\cdot "
     else:
         gap = " " if re.search(r"[A-Za-z]$", left.text) and right.text[0].isalpha() else ""
@@ -280,6 +291,8 @@ def _times(left: Tex, right: Tex) -> Tex:
 
 
 def _over(above: Tex, below: Tex) -> Tex:
+    if above.binds == Binds.SUM and len(above.text) > LONG:  # a fraction could not be split over lines
+        return _times(_over(Tex("1"), below), above)
     # (20/3) x / z is set as 20 x / (3 z), and (1/4) x / z as (1/4)(x / z), as the paper has them.
     ratio = re.fullmatch(r"\\frac\{(\d+)\}\{(\d+)\}(?! )(.+)", above.flat) if above.binds == Binds.PRODUCT else None
     if ratio and ratio[1] == "1":

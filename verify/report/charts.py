@@ -9,13 +9,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from proofs.constants import prior_scale
+from proofs.notation import S, V
+from proofs.paper import claims
+from proofs.priors import m0
+from verify.audit.judge import BUDGETS
 from verify.audit.model import Report
+from verify.language.unfold import Problem, unfold
+from verify.search.genes import decode
+from verify.search.hunt import WIDTH as DISTINCT
+from verify.search.hunt import _pool
+from verify.search.screen import Screen
 from verify.wealth.batch import Batch, Paths
 from verify.wealth.batch_rough import Array, Rough
 from verify.wealth.path import Path
 
 HALF = Fraction(1, 2)
 WIDTH = 6.4  # inches
+SHOWN = 3_000  # paths of the pool: every branch is tested on these at any effort
 
 # Okabe and Ito's colours, each with a line and a marker of its own.
 _LOOKS = [("#0072b2", "-", "o"), ("#d55e00", "--", "s"), ("#009e73", "-.", "^"), ("#222222", ":", "x")]
@@ -68,6 +78,61 @@ def growth(_: Report) -> Figure:
     axes.axvline(divergence[np.abs(batch.best_bet("uniform").mid) <= 1 + 1e-9].max(), color="#555555", linestyle=":")
     axes.set(xlabel="KL_inf(Q, 1/2), in nats", ylabel="log-wealth per round")
     axes.legend(loc="lower right")
+    return figure
+
+
+def branches(report: Report, label: str) -> tuple[Batch, dict[int, tuple[Array, Array]]]:
+    """The first paths of the search's pool. For each branch of a theorem, the rows in it and the slack there."""
+    budget = BUDGETS["statement"][report.effort]
+    genes = _pool(report.seed, budget.pool, DISTINCT, budget.region, prior_scale.definition)[0]
+    batch, found = Batch(decode(genes[:, :SHOWN], budget.region), prior_scale.definition), {}
+    with np.errstate(all="ignore"):
+        for number in range(1, 5):
+            problem = Problem.of(claims()[f"{label}/branch-{number}"], {})
+            rows = np.flatnonzero(np.all([Screen(batch, {}).truth(part).true for part in problem.given], axis=0))
+            truth = Screen(batch[rows], {}).truth(problem.states)
+            found[number] = rows, np.where(truth.true | truth.false, truth.slack.mid, np.nan)
+    return batch, found
+
+
+def slack(report: Report) -> Figure:
+    figure = Figure((WIDTH, 3.3))
+    figure.subplots_adjust(0.085, 0.14, 0.98, 0.91, wspace=0.16)
+    for axes, label in zip(figure.subplots(1, 2, sharey=True), ("4.1", "E.1"), strict=True):
+        batch, found = branches(report, label)
+        for (number, (rows, slacks)), (colour, _line, marker) in zip(found.items(), _LOOKS, strict=True):
+            bins = 2 * np.round(np.log10(batch.V.mid[rows] + 1e-300) / 2)
+            powers = [power for power in range(-10, 31, 2) if np.isfinite(slacks[bins == power]).any()]
+            least = [np.nanmin(slacks[bins == power]) for power in powers]
+            axes.plot(powers, least, marker, color=colour, markersize=5, fillstyle="none", label=f"branch {number}")
+        axes.set(title=f"Theorem {label}", xlabel="V", xlim=(-11, 31), ylim=(0, 20), yticks=range(0, 21, 5))
+        _decades(axes, x=range(-10, 31, 10))
+    figure.axes[0].set_ylabel("least slack, in nats")
+    figure.axes[1].legend(loc="upper right")
+    return figure
+
+
+def plane(report: Report) -> Figure:
+    batch, found = branches(report, "4.1")
+    # In these units the branches have the same edges for every m0 as for m0 = 1/2.
+    unit = 2 * np.minimum(batch.paths.m0, batch.paths.rest)
+    x, y = np.log10(unit**2 * batch.V.mid + 1e-300), np.log10(unit * np.abs(batch.S.mid) + 1e-300)
+    figure = Figure((WIDTH, 4.2))
+    figure.subplots_adjust(0.11, 0.12, 0.98, 0.98)
+    axes = figure.subplots(subplot_kw={"xlim": (-10, 30), "ylim": (-10, 30)})
+    for (number, (rows, _)), (colour, _line, marker) in zip(found.items(), _LOOKS, strict=True):
+        rows = rows[(x[rows] > -10) & (y[rows] > -10)][:160]
+        style = {"markersize": 3.5, "markeredgewidth": 0.6, "fillstyle": "none", "linestyle": ""}
+        axes.plot(x[rows], y[rows], color=colour, marker=marker, label=f"branch {number}", **style)
+    powers = np.array([-10.0, 30.0])
+    for condition in claims()["4.1/branch-3"].given:
+        if condition.has(S):
+            edge = unfold(condition.rhs if condition.lhs.has(S) else condition.lhs, {})
+            heights = [math.log10(edge.subs({V: 10**power, m0: HALF}).doit()) for power in powers]
+            axes.plot(powers, heights, color="#444444", linewidth=0.9)
+    axes.set(xlabel="V, times (2β)², where β = min(m₀, 1 - m₀)", ylabel="|S|, times 2β")
+    _decades(axes, x=range(-10, 31, 10), y=range(-10, 31, 10))
+    axes.legend(loc="upper left", markerscale=1.6)
     return figure
 
 

@@ -21,17 +21,29 @@ FIGURES = {
         "three stay near ln ln n. On the path of all ones the Orabona-Jun regret is linear and leaves the frame, "
         "while the other three stay near ln n. The modified Robbins mixture and the aggregate do well on both.",
     ),
+    "slack": Caption(
+        "Each branch's slack against V",
+        "The least distance from the regret up to its bound, among some of the paths searched, grouped by V. "
+        "It stays above 2 nats, so testing these bounds alone could not expose a constant that is wrong by a factor "
+        "of 2; the proof steps can. Branch 4's slack grows with V and leaves the frame.",
+    ),
+    "branches": Caption(
+        "The four branches of Theorem 4.1, and some of the cases tested",
+        "The scaling puts the two edges in the same place for every m0. Branches 1 and 2 lie under the shallow edge, "
+        "and differ in whether the best bet is at an end. Branch 3 is the wedge between the edges, which opens only "
+        "at a large V, so short random paths never reach it. Branch 4 lies above both.",
+    ),
     "growth": Caption(
         "Growth rate against KL_inf",
-        "Each point is the log-wealth per round after a million Bernoulli observations with exactly the stated share "
+        "Each point is the log-wealth per round after a million Bernoulli observations with a fixed share "
         "of ones, for m0 = 1/2. Three strategies lie on the diagonal, which is the best possible rate. The Orabona-Jun "
         "mixture does too, until the best bet leaves [-1, 1] at the dotted line.",
     ),
     "dependencies": Caption(
         "What rests on what",
-        "An arrow runs from a result to one whose proof cites it; arrows that follow from others are left out. "
-        "The mark and the colour give each result's verdict. A heavy border means that a statement fails as printed, "
-        "and a dashed one that only a step of the proof does.",
+        "An arrow runs from a result to one whose proof cites one of its statements; arrows that follow from others "
+        "are left out. The mark and the colour give each result's verdict. A heavy border means that a statement "
+        "fails as printed, and a dashed one that only a step of the proof does.",
         needs_verdicts=True,
     ),
 }
@@ -57,7 +69,13 @@ def draw(name: str, report: Report) -> bytes:
 
     from verify.report import charts, graph
 
-    painters = {"regret": charts.regret, "growth": charts.growth, "dependencies": graph.dependencies}
+    painters = {
+        "regret": charts.regret,
+        "slack": charts.slack,
+        "branches": charts.plane,
+        "growth": charts.growth,
+        "dependencies": graph.dependencies,
+    }
     with matplotlib.style.context(["default", _STYLE]):
         image = BytesIO()
         painters[name](report).savefig(image, format="svg", metadata={"Date": None, "Creator": None})

@@ -34,17 +34,17 @@ def direct_edges(uses: Mapping[str, Sequence[str]]) -> list[Edge]:
     return [(used, label) for label in uses for used in kept[label] if not any(used in below[o] for o in kept[label])]
 
 
-def layout(labels: Sequence[str], edges: Sequence[Edge]) -> dict[str, tuple[float, int]]:
+def layout(labels: Sequence[str], edges: Sequence[Edge]) -> dict[str, tuple[int, int]]:
     """A column and a row for each result: under all that it cites, and placed to keep the arrows short and clear."""
     linked = [label for label in labels if any(label in edge for edge in edges)]
-    place: dict[str, tuple[float, int]] = {}
+    place: dict[str, tuple[int, int]] = {}
     for waiting in (linked, [label for label in labels if label not in linked]):
         while waiting := [label for label in waiting if label not in place]:
             row = 1 + max((at for _, at in place.values()), default=-1)
             ready = [label for label in waiting if all(start in place for start, end in edges if end == label)]
             place |= {label: (column, row) for column, label in enumerate(ready[:ACROSS])}
 
-    def cost(trial: Mapping[str, tuple[float, int]]) -> float:
+    def cost(trial: Mapping[str, tuple[int, int]]) -> float:
         taken, total = set(trial.values()), 0.0
         for start, end in edges:
             (x0, y0), (x1, y1) = trial[start], trial[end]

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from proofs.claim import Claim
-from proofs.notation import VARIABLES, Mass, Mixed, f, m0, total
+from proofs.notation import VARIABLES, Mass, Mixed, f, total
 from proofs.paper import RESULTS
+from proofs.priors import m0
 from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Witness
 from verify.language.unfold import free_names, unfold
 from verify.report.numbers import apart, brief, rounded
@@ -116,7 +117,8 @@ def _paper_sentences(story: Story) -> Iterator[str]:
         shares = _shares(zip((severities[severity] for severity in SEVERITIES), singulars, plurals, strict=True))
         mended = sum(finding.mended for finding in findings)
         repaired = "each has" if mended == len(findings) else _shares([(mended, "has", "have")]) or "none has"
-        yield f"The failures come to {counted(len(findings), 'finding')}, of which {shares}; {repaired} a checked repair."
+        number = counted(len(findings), "finding")
+        yield f"The failures come to {number}, of which {shares}; {repaired} a checked repair."
 
 
 def _shares(parts: Iterable[Sequence[object]]) -> str:
@@ -130,13 +132,14 @@ def source(entry: Entry) -> str:
         return "Your claim"
     if entry.ours:
         return f"{entry.role.capitalize()} for {name}"
-    return f"As printed in {'the proof of ' * (entry.claim.kind == 'step' and not RESULTS[entry.claim.result].prose)}{name}"
+    in_proof = entry.claim.kind == "step" and not RESULTS[entry.claim.result].prose
+    return f"The proof of {name}" if in_proof else name
 
 
 def opening(entry: Entry) -> str:
     """How a referee introduces the formula."""
     if entry.ours or entry.claim.result not in RESULTS:
-        return f"This claim is not the paper's own ({entry.claim.id}):"
+        return f"{sentence(entry.claim.title or entry.claim.id)} This claim is not the paper's own:"
     return "One step reads:" if entry.claim.kind == "step" else "We read the claim as:"
 
 

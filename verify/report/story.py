@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import get_args
 
 from proofs.claim import Claim, Kind
 from proofs.paper import RESULTS
 from proofs.paper import claims as paper_claims
-from proofs.reasons import Cite
 from verify.audit.model import FAILING, HOLDING, Outcome, Report, Severity, Verdict
+from verify.prover.citations import library
 from verify.report.numbers import size
 
 SCAFFOLDING = "notation"  # facts about the paper's symbols that the proofs cite
@@ -31,12 +31,14 @@ def name_of(label: str) -> str:
     return RESULTS[label].name if label in RESULTS else "Your claims"
 
 
+@cache
 def cited_results(label: str) -> list[str]:
-    """The other results that the proofs of this one cite, in the paper's order."""
-    reasons = [reason for claim in RESULTS[label].claims for reason in claim.by or ()] if label in RESULTS else []
-    names = [reason.name if isinstance(reason, Cite) else reason for reason in reasons]
-    cited = {name.partition("/")[0] for name in names if isinstance(name, str)}
-    return [other for other in RESULTS if other in cited - {label, SCAFFOLDING}]
+    """The other results whose statements the proofs of this one cite, in the paper's order."""
+
+    claims = paper_claims()
+    cited = (name for claim in claims.values() if claim.result == label for name in library().uses(claim))
+    stated = {claims[name].result for name in cited if name in claims and claims[name].kind != "step"}
+    return [other for other in RESULTS if other in stated - {label, SCAFFOLDING}]
 
 
 @dataclass(frozen=True, eq=False)

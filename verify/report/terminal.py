@@ -37,7 +37,7 @@ def summary(report: Report, claims: Mapping[str, Claim]) -> RenderableType:
         return Group(*changes, *head, *findings, Text(), _claims(story.entries.values()))
 
     table, height = _results(story.results)
-    own = [Text(), _claims(story.own)] if story.own else []
+    own: list[RenderableType] = [Text(), _claims(story.own)] if story.own else []
     unsettled = ", ".join(entry.claim.id for entry in story.unsettled)
     head = [*_changes(story), *head, *[_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled)]
     return Group(*head, *_brief_findings(story.findings, SCREEN - len(head) - height), table, *own)

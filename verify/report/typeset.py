@@ -8,6 +8,7 @@ from functools import cache
 
 from latex2mathml.converter import convert
 from markupsafe import Markup
+from sympy import sympify
 
 from proofs.claim import Claim, Family
 from proofs.notation import NAMES
@@ -51,17 +52,15 @@ def display(claim: Claim, printer: Printer) -> Display:
 
 def _family(family: Family, printer: Printer) -> list[str]:
     def tex(value: object) -> str:
-        return printer.tex(value).flat if hasattr(value, "args") else str(value)
+        return printer.tex(sympify(value, strict=True)).flat
 
-    runs = (
-        tex(value) + (rf"\text{{ (}}{tex(count)}\text{{ times)}}" if count != 1 else "") for value, count in family.runs
-    )
-    return [
-        f"m_0 = {tex(family.m0)}",
-        "X = " + f",{BREAK}".join(runs) if family.runs else "n = 0",
-        *(f"{tex(name)} = {tex(value)}" for name, value in family.params.items()),
-        *([rf"t \to {tex(family.towards)}"] if family.towards is not None else []),
+    runs = [
+        tex(value) + rf"\text{{ (}}{tex(count)}\text{{ times)}}" * (count != 1)
+        for value, count in family.runs
+        if sympify(count, strict=True).doit() != 0
     ]
+    ending = [rf"t \to {tex(family.towards)}"] if family.towards is not None else []
+    return [f"m_0 = {tex(family.m0)}", "X = " + f",{BREAK}".join(runs) if runs else "n = 0", *ending]
 
 
 def mathml(formula: str) -> Markup:
@@ -80,6 +79,7 @@ def _piece(formula: str, continues: bool) -> str:
     body = re.sub(r"&#x(?!0003[CE]|00026)\w+;", lambda code: html.unescape(code[0]), body)
     body = re.sub(r"<mo([^>]*)>\|<", r'<mo\1 lspace="0" rspace="0">|<', body)
     body = body.replace("<mrow><mo>\N{MINUS SIGN}</mo></mrow>", '<mo form="prefix">\N{MINUS SIGN}</mo>')
+    body = re.sub(r">\\([{}])<", r">\1<", body)  # the converter leaves the backslash of \biggl\{
     body = re.sub(r"<mo>(min|max)</mo>", r"<mi>\1</mi>", body)
     if continues:
         body = re.sub(r"^<mo>", '<mo form="infix">', body)

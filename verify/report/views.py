@@ -95,7 +95,9 @@ def _dollars(formula: str) -> Markup:
 
 def _markdown(text: str) -> Markup:
     """Text that starts no emphasis, link, tag, formula, table cell or list."""
-    specials = r"[\\`*\[\]<>|#$&~@]|(?<![^\W_])_|_(?![^\W_])|:(?=[/\w])|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )"
+    specials = (
+        r"[\\`*\[\]<>|#$&~@]|(?<![^\W_])_|_(?![^\W_])|(?<![^\W_]):(?=\w)|:(?=/)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )"
+    )
     return Markup(re.sub(specials, r"\\\g<0>", text))
 
 
