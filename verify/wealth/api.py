@@ -15,6 +15,7 @@ from verify.wealth.precise import Precise
 
 DIGITS = range(15, 201)
 MAX_N_DIGITS = 120
+MAX_M0_DIGITS = 300  # the number of panels grows with ln(1 / m0)
 Number = int | float | Fraction | str
 Data = Iterable[Any] | Mapping[Any, Any]
 
@@ -39,6 +40,8 @@ def _precise(data: Data, m0: Number, digits: int, bounds: tuple[Number, Number])
     path = Path.of(m0, _counts(data), bounds)
     if path.n > 10**MAX_N_DIGITS:
         raise InputError(f"there may be at most 10^{MAX_N_DIGITS} observations")
+    if min(path.m0, 1 - path.m0) * 10**MAX_M0_DIGITS < 1:
+        raise InputError(f"m0 must be at least 10^-{MAX_M0_DIGITS} of the range away from each bound")
     return Precise(path, int(digits))
 
 

@@ -22,6 +22,7 @@ from verify.wealth.profile import DEGREES, Profile
 from verify.wealth.shape import Raw, Window, fixed, taylor
 
 GUARD = 36  # bits, against rounding
+MARGIN = 6  # nats between what each part may err by and what their sum may
 GROWTH = 8  # the power series at 0 is used as far as |ln W| is sure to stay below this
 MAX_PANELS = 20_000
 
@@ -68,7 +69,7 @@ class Quadrature:
         # Each part may err by e^allowed, which is set from the mass next to the peak and checked at the end.
         beside = max(a, self.peak - self.profile.unit), min(b, self.peak + self.profile.unit)
         mass = max(self._log_mass(*piece[1:]) for piece in pieces(self.prior, self.path.m0, *beside))
-        self.allowed = mass - self.target * log(2) - 6
+        self.allowed = mass - self.target * log(2) - MARGIN
         edges = (self.profile.edge(end, -self.allowed) for end in (a, b))
         limits = {end: (first, last) for end, _, first, last in pieces(self.prior, self.path.m0, a, b)}
         parts, panels, errors = [], [], [self.allowed] * 2  # the two tails
