@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
+from sympy import Limit
+
 from proofs.claim import Claim
 from proofs.notation import VARIABLES, Mass, Mixed, f, total
 from proofs.paper import RESULTS
@@ -147,10 +149,15 @@ def refutation(entry: Entry) -> str:
     """The witness with both sides, or the argument that stands in for one."""
     assert entry.outcome
     outcome, witness = entry.outcome, case(entry.claim, entry.outcome)
-    there = sides(outcome)
-    if witness and there and "limit" not in outcome.evidence:
-        return f"Take {witness}. Then {there}."
-    return " ".join([f"Take {witness}."] * bool(witness) + [sentence(outcome.method)])
+    there, limit = sides(outcome), "limit" in outcome.evidence
+    parts = [
+        outcome.method * (limit or not there),
+        witness and f"Take {witness}",
+        there and witness and f"Then {there}",
+    ]
+    if there and not witness:
+        parts.append(f"Here {there}")
+    return " ".join(sentence(part) for part in parts if part)
 
 
 def reach(finding: Finding, story: Story) -> str:
@@ -174,7 +181,7 @@ def what_if(report: Report) -> str:
 
 def supported(row: ConstantRow) -> str:
     if row.supported is None:
-        return "no closed proof uses it"
+        return "the proofs do not close at this run's value"
     return row.supported + (f", where {row.binds} binds" if row.binds else ", the end of the range tried")
 
 
@@ -186,10 +193,10 @@ def refuted(row: ConstantRow) -> str:
 
 def evidence(outcome: Outcome) -> str:
     """The method, and the counts that go with the verdict."""
+    told = f"{outcome.cases:,}" in outcome.method
     counts = [
-        (outcome.cases, f"{counted(outcome.cases, 'case')} met the hypothesis"),
-        (outcome.decided, f"{outcome.decided:,} decided with mpmath"),
-        (outcome.ties, f"{outcome.ties:,} too close for the screen"),
+        (outcome.cases * (not told), f"{counted(outcome.cases, 'case')} met the hypothesis"),
+        (outcome.ties, f"{outcome.ties:,} too close to a tie for the screen"),
         (outcome.undecided, f"{outcome.undecided:,} more left undecided"),
     ]
     parts = [outcome.method, ", ".join(text for count, text in counts if count)]
@@ -210,7 +217,7 @@ def missed(outcome: Outcome) -> str:
 def case(claim: Claim, outcome: Outcome) -> str:
     """The witness in a line, without the parts of it that the claim does not mention."""
     witness = outcome.witness
-    if witness is None:
+    if witness is None or claim.states.has(Limit):  # no single path shows a limit
         return ""
     room = 40 if outcome.verdict in FAILING else 14
     on_m0, on_path = (True, True) if witness.path else _mentions(claim)
@@ -243,7 +250,7 @@ def _path(witness: Witness, room: int) -> str:
         return f"{n} observations with {len(witness.path)} distinct values, listed in report.json"
     seen = [f"{value(x)} ({'once' if count == '1' else brief(count, room) + ' times'})" for x, count in runs]
     if isinstance(witness.order, list):
-        return "X = " + ", then ".join(seen)
+        return "X = " + ", ".join(run.removesuffix(" (once)") for run in seen)
     return "X = " + listed(seen) + (f", {witness.order}" if witness.order else "")
 
 

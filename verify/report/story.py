@@ -11,6 +11,7 @@ from proofs.paper import RESULTS
 from proofs.paper import claims as paper_claims
 from verify.audit.model import FAILING, HOLDING, Outcome, Report, Severity, Verdict
 from verify.prover.citations import library
+from verify.prover.rules import RULES
 from verify.report.numbers import size
 
 SCAFFOLDING = "notation"  # facts about the paper's symbols that the proofs cite
@@ -247,8 +248,10 @@ class Story:
         return [(*move, [name for name in changed if changed[name] == move]) for move in moves]
 
     @property
-    def rules(self) -> list[str]:
-        return sorted({rule for outcome in self.report.claims for rule in outcome.rules})
+    def rules(self) -> dict[str, str]:
+        """The trusted rules that some proof uses, each with what it says."""
+        used = {rule for outcome in self.report.claims for rule in outcome.rules}
+        return {rule: says for rule, says in RULES.items() if rule in used}
 
     @cached_property
     def findings(self) -> list[Finding]:
