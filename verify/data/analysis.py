@@ -91,6 +91,8 @@ class Run:
             places, counts = np.unique(self.column.order[start:n], return_counts=True)
             sums = [self._sums(places[i : i + BLOCK], counts[i : i + BLOCK]) for i in range(0, len(places), BLOCK)]
             S, V = S + exact_sum(part for part, _ in sums), V + exact_sum(part for _, part in sums)
+            if 0 < V < 1e-240:
+                raise InputError(f"the first {n} observations differ from m0, but by too little for float64 figures")
             log_wealth = {strategy: float(logs[n - 1]) for strategy, logs in self.log_wealth.items()}
             figures = Figures(self.null.m0, self.steps[:n], (S, V), log_wealth)
             yield Prefix(n, figures, bounds(figures, self.s0))
@@ -123,9 +125,9 @@ class Run:
             n=last.n,
             S=float(last.figures.values["S"]),
             V=float(last.figures.values["V"]),
-            best_log_wealth=last.figures.best["uniform"],
+            best_log_wealth=float(last.figures.values["lnW_star"]),
             log_wealth={name: float(logs[-1]) for name, logs in self.log_wealth.items()},
-            regret=last.figures.regret,
+            regret={name: last.figures.regret(name) for name in self.log_wealth},
             p_value={name: p_value(peak) for name, peak in peaks.items()},
             log_p_value={name: 0.0 - peak for name, peak in peaks.items()},
             first_crossing=crossings,

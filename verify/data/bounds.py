@@ -1,11 +1,11 @@
 """The paper's statements on one path of data: which apply, and with what slack."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
-import mpmath
 import numpy as np
 from gmpy2 import mpq
 from sympy import Basic, Rel
@@ -25,12 +25,12 @@ from verify.wealth.batch_rough import EPS
 from verify.wealth.best import support
 from verify.wealth.path import Path
 
-DIGITS = 9  # that a float64 figure is trusted to
+DIGITS = 300  # of the arithmetic on the figures, which must tell |S| from sqrt(2V)
 
 
 @dataclass(frozen=True)
 class Bound:
-    """`slack` is 0 where the sides agree to within rounding, and None where a side has no finite value."""
+    """`slack` is 0 where the sides agree to within rounding, and None where a side has no value."""
 
     id: str
     title: str
@@ -44,33 +44,26 @@ class Figures(Quantities):
     def __init__(self, m0: Fraction, steps: Floats, sums: tuple[Any, Any], log_wealth: dict[str, float]) -> None:
         super().__init__(Intervals, Path(m0, ()), DIGITS, prior_scale.definition)
         self._batch = Batch(_paths(m0, steps, float(sums[0])), prior_scale.definition)
-        self.best = {prior.name: max(self._batch.best(prior.name).mid.item(), 0.0) for prior in (UNIFORM, OJ)}
-        self.regret = {name: max(self.best["uniform"] - value, 0.0) for name, value in log_wealth.items()}
-        measured = {
-            "lnW_star": self.best["uniform"],
-            "lnW_star_oj": self.best["oj"],
-            "R_oj_restricted": self.best["oj"] - log_wealth["oj"],
-            **{f"lnW_{name}": value for name, value in log_wealth.items()},
-            **{f"R_{name}": value for name, value in self.regret.items()},
-        }
         self.values: dict[str, Value] = {"n": mpq(len(steps)), "S": mpq(sums[0]), "V": mpq(sums[1])}
-        for name, value in measured.items():
-            exactly_zero = not sums[1] or (not sums[0] and name.startswith("lnW_star"))
-            self.values[name] = mpq(0) if exactly_zero else self._rough(value, 0 if "star" in name else 1)
-        for name, prior in (("lam_star", UNIFORM), ("lam_star_oj", OJ)):
-            self.values[name] = self._bet(prior)
+        values = self.values
+        for mark, prior in (("", UNIFORM), ("_oj", OJ)):
+            values[f"lam_star{mark}"] = self._bet(prior)
+            values[f"lnW_star{mark}"] = mpq(self._batch.best(prior.name).mid.item() if values["S"] else 0)
+        # Regrets are exact differences, so that what cancels in a bound cancels here.
+        for strategy, value in log_wealth.items():
+            values[f"lnW_{strategy}"] = mpq(value if values["V"] else 0)
+            values[f"R_{strategy}"] = values["lnW_star"] - values[f"lnW_{strategy}"]
+        values["R_oj_restricted"] = values["lnW_star_oj"] - values["lnW_oj"]
 
-    def _rough(self, value: float, floor: int) -> Value:
-        return self.reals.term(
-            "opaque", (), self.arithmetic.measured(mpmath.mpf(value), DIGITS, floor), name=repr(value)
-        )
+    def regret(self, name: str) -> float:
+        return max(float(self.values[f"R_{name}"]), 0.0)
 
     def _bet(self, prior: Prior) -> Value:
         if not self.values["S"]:
             return mpq(0)
         if self.on_boundary(prior):
             return mpq(support(prior, self.path.m0)[self.values["S"] < 0])
-        return self._rough(self._batch.best_bet(prior.name).mid.item(), 0)
+        return mpq(self._batch.best_bet(prior.name).mid.item())
 
     def on_boundary(self, prior: Prior) -> bool:
         slope = self._batch.outward(prior.name)
@@ -85,8 +78,8 @@ def _paths(m0: Fraction, steps: Floats, total: float) -> Paths:
 
 
 @cache
-def _problems() -> list[Problem]:
-    """The inequalities stated about a path's figures alone. A sum, an integral or another bet needs more than those."""
+def problems() -> list[Problem]:
+    """The bounds stated about a path's figures alone. A sum, an integral or another bet needs more than those."""
     problems = []
     for claim in claims().values():
         if claim.kind == "statement" and not (claim.on or claim.exists or claim.void_by):
@@ -94,7 +87,7 @@ def _problems() -> list[Problem]:
             parts: list[Basic] = [problem.states, *problem.given]
             if (
                 isinstance(problem.states, Rel)
-                and problem.states.rel_op not in ("==", "!=")
+                and problem.states.rel_op in ("<=", ">=")
                 and set(problem.variables) <= {notation.s0}
                 and any(name.definition is not None or "star" in name.name for name in problem.states.free_symbols)
                 and not any(part.has(notation.total, notation.Mixed, notation.f) for part in parts)
@@ -103,22 +96,27 @@ def _problems() -> list[Problem]:
     return problems
 
 
+def _slack(walker: Walker, figures: Figures) -> float | None:
+    try:
+        truth = walker.truth(walker.problem.states)
+    except Unknown:
+        return 0.0
+    except Undefined:
+        return None
+    left, right, slack = (float(figures.reals.middle(value)) for value in (truth.left, truth.right, truth.slack))
+    rounding = 1e-11 * min(abs(left), abs(right))
+    if -100 * rounding - 1e-12 * (1 + figures.values["lnW_star"]) <= slack <= rounding:
+        return 0.0
+    return slack
+
+
 def bounds(figures: Figures, s0: Fraction) -> list[Bound]:
     """Each statement whose hypothesis the path meets, in the paper's order."""
     found = []
-    for problem in _problems():
+    for problem in problems():
         walker = Walker(problem, figures.values | {"s0": mpq(s0)}, figures)
-        try:
-            if not walker.meets_hypothesis():
-                continue
-        except Unknown:
-            continue
-        try:
-            slack: float | None = float(figures.reals.middle(walker.truth(problem.states).slack))
-        except Unknown:
-            slack = 0.0
-        except Undefined:
-            slack = None
         limits = getattr(problem.states.lts, "name", None)
-        found.append(Bound(problem.claim.id, problem.claim.title, limits, slack))
+        with suppress(Unknown):  # a hypothesis that cannot be decided is not known to be met
+            if walker.meets_hypothesis():
+                found.append(Bound(problem.claim.id, problem.claim.title, limits, _slack(walker, figures)))
     return found

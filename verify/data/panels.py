@@ -38,7 +38,7 @@ def _plain() -> Rule:
 def _graded() -> tuple[Floats, Floats, Floats, Floats]:
     """A fine rule on [floor, 1], graded towards 0: the floor, nodes, weights, and the basis at 0 and at the nodes."""
     nodes, weights = _legendre(48)
-    starts: Floats = 0.25 ** np.arange(1, 27)
+    starts = np.cumprod(np.full(26, 0.25))
     fine = np.outer(starts, 1 + 3 * nodes).ravel()
     return starts[-1:], fine, np.outer(starts, 3 * weights).ravel(), _basis(np.append(0, fine))
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -18,23 +19,27 @@ STYLES = {
     "oj": ("#d55e00", "-."),
     "aggregate": ("#009e73", ":"),
 }
+PANELS: list[Any] = [["wealth", "wealth"], ["robbins", "robbins"], ["uniform", "aggregate"], ["oj", "oj_restricted"]]
 MARKERS = "ov^sDPX<>"
 UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str) -> bytes:
     # The title holds a column's name, which is no formula.
-    with rc_context({"svg.hashsalt": "verify", "text.usetex": False}):
-        figure = Figure(figsize=(10, 10), layout="constrained")
+    with rc_context({"svg.hashsalt": "verify", "svg.fonttype": "none", "text.usetex": False}):
+        figure = Figure(figsize=(11, 12), layout="constrained")
         figure.suptitle(f"m0 = {analysis.m0} on {source(analysis)}", parse_math=False)
-        axes = figure.subplot_mosaic([["wealth", "wealth"], ["uniform", "robbins"], ["oj", "aggregate"]], sharex=True)
+        axes = figure.subplot_mosaic(PANELS, sharex=True)
         _wealth(axes["wealth"], run, analysis)
-        for strategy in run.log_wealth:
-            _regret(axes[strategy], prefixes, strategy)
-        for panel in axes.values():
+        for name in (*run.log_wealth, "oj_restricted"):
+            _regret(axes[name], prefixes, name)
+        for name, panel in axes.items():
             panel.set(xscale="log", xlabel="n", xlim=(0.9, max(1.1 * analysis.n, 10)))
             panel.tick_params(labelbottom=True)
-            panel.legend(fontsize="small")
+            if [name, name] in PANELS:
+                panel.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
+            else:
+                panel.legend(fontsize="small")
             panel.grid(alpha=0.2)
         content = io.BytesIO()
         figure.savefig(content, format=suffix, metadata=UNDATED[suffix])
@@ -62,7 +67,7 @@ def _wealth(panel: Axes, run: Run, analysis: Analysis) -> None:
 
 
 def _regret(panel: Axes, prefixes: list[Prefix], strategy: str) -> None:
-    regrets = [prefix.figures.regret[strategy] for prefix in prefixes]
+    regrets = [prefix.figures.regret(strategy) for prefix in prefixes]
     panel.plot([prefix.n for prefix in prefixes], regrets, ".-", color="black", label="regret")
     limits: dict[str, dict[int, float]] = {}
     for prefix, regret in zip(prefixes, regrets, strict=True):
@@ -76,4 +81,4 @@ def _regret(panel: Axes, prefixes: list[Prefix], strategy: str) -> None:
         panel.plot([prefix.n for prefix in prefixes], values, marker=marker, fillstyle="none", lw=0.7, label=name)
     if max([*regrets, *(value for points in limits.values() for value in points.values())]) > 50:
         panel.set_yscale("symlog", linthresh=10)
-    panel.set(title=f"Regret of {strategy} against its bounds", ylabel="nats", ylim=(0, None))
+    panel.set(title=f"R_{strategy} and its bounds", ylabel="nats", ylim=(0, None))

@@ -15,6 +15,7 @@ from verify.data.steps import Null
 from verify.errors import InputError
 from verify.language.spelling import quoted
 
+MAX_LINES = 20_000_000
 SUMMARY_ROW = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
 
 
@@ -38,6 +39,8 @@ def read_column(
     if "\0" in text.partition("\n")[0]:
         raise InputError("this is not a text file: save it as CSV")
     text = text.replace("\r\r\n", "\n")  # as Python's csv module writes on Windows
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InputError(f"the file has more than {MAX_LINES:,} lines; in Python, verify.Bettor has no limit")
     layout = find_layout(text, column, header, decimal)
     cells, rows = _cells(text, layout)
     if layout.header and column is None and is_name(cells[0]):

@@ -46,8 +46,7 @@ def parts(analysis: Analysis, bounds: list[Bound]) -> Iterator[RenderableType]:
     yield Text(f"n = {analysis.n}, S = {analysis.S:.8g}, V = {analysis.V:.8g}{scaled}")
     yield Text(f"Theorem 4.1: branch {analysis.branch}")
     slacks = _table("bound", "slack")
-    slacks.add_column("", no_wrap=True, ratio=1)
-    slacks.expand = True
+    slacks.add_column("", overflow="fold")
     for bound in bounds:
         slacks.add_row(bound.id, "undefined" if bound.slack is None else f"{bound.slack:.4g}", Text(bound.title))
     yield from ("", slacks, "")
