@@ -67,12 +67,13 @@ def legendre(degree: int, bits: int) -> list[tuple[Any, Raw]]:
             gap = one - (x * x >> width)
             slope = degree * ((before << width) - x * value) // gap
             step = (value << width) // slope
-            if step.bit_length() < 12:
-                break
             x -= step
+            if 2 * step.bit_length() < width:
+                break
         else:
             raise ConvergenceError(f"no Gauss-Legendre rule of degree {degree} was found")
-        weight = from_rational(2 << 3 * width, gap * slope * slope, bits)
+        slope -= 2 * (x * slope >> width) * step // gap  # moved to the root, by Legendre's equation
+        weight = from_rational(2 << 4 * width, (one * one - x * x) * slope * slope, bits)
         rule += [(x >> 32, weight), (-x >> 32, weight)]
     return rule
 

@@ -83,7 +83,7 @@ class Window:
         width = bits + spare
         pairs = list(zip(ratios(path, centre, radius, width), (count for _, count in path.steps), strict=True))
         # The series is worth as many terms as multiplying everything out would cost.
-        terms = min(2 * bits, sum(2 + 2 * count.bit_length() for _, count in pairs))
+        terms = min(2 * bits, sum(5 * count.bit_length() - 1 for _, count in pairs))
         limit = MPZ(2.0 ** (30 - (bits / terms) % 1)) << width >> (30 + bits // terms) if pairs else 0
         sums = _power_sums([pair for pair in pairs if abs(pair[0]) <= limit], width, spare, 4 * width)
         sharp = [pair for pair in pairs if abs(pair[0]) > limit]
