@@ -19,7 +19,7 @@ from verify.decide.arithmetic import Intervals, Undefined, Unknown
 from verify.decide.quantities import Quantities
 from verify.decide.terms import Value
 from verify.decide.walk import Walker
-from verify.language.unfold import Problem
+from verify.language.unfold import Problem, free_names
 from verify.wealth.batch import NOISE, Batch, Paths
 from verify.wealth.batch_rough import EPS
 from verify.wealth.best import support
@@ -89,7 +89,7 @@ def problems() -> list[Problem]:
                 isinstance(problem.states, Rel)
                 and problem.states.rel_op in ("<=", ">=")
                 and set(problem.variables) <= {notation.s0}
-                and any(name.definition is not None or "star" in name.name for name in problem.states.free_symbols)
+                and free_names(problem.states) - {notation.m0, notation.s0}
                 and not any(part.has(notation.total, notation.Mixed, notation.f) for part in parts)
             ):
                 problems.append(problem)
