@@ -194,14 +194,22 @@ def _cold(module: str, call: str) -> float:
 def rows() -> Iterator[Row]:
     """(work, peer, our seconds, the peer's seconds, target ratio, note)"""
     rng, pairs = random.Random(0), []
-    for work, (draw, repeats) in WORK.items():
+
+    def means(draw: Callable[[random.Random], Counts], repeats: int) -> list[float]:
         races = [_race(draw(rng)) for _ in range(repeats + 1)][1:]
-        ours, *theirs = (sum(race[name] for race in races) / repeats for name in ("ours", *PEERS))
+        return [sum(race[name] for race in races) / repeats for name in ("ours", *PEERS)]
+
+    for work, (draw, repeats) in WORK.items():
+        ours, *theirs = means(draw, repeats)
         pairs.append((ours, theirs[0]))
         for peer, seconds in zip(PEERS, theirs, strict=True):
-            yield f"log_wealth, {work}", peer, ours, seconds, 2, f"mean of {repeats} new paths"
+            yield f"log_wealth, {work}", peer, ours, seconds, 2, f"mean over new paths ({repeats})"
     ours, quad = map(geometric_mean, zip(*pairs, strict=True))
     yield "log_wealth, geometric mean of the five", "mpmath.quad", ours, quad, 10, ""
+
+    # The first paths of a kind pay for rules and weights that later ones reuse.
+    ours, _, arb_seconds = means(_coin, 40)
+    yield "log_wealth, 2 values, n = 10^4, later on", "acb.integral", ours, arb_seconds, None, "the next 40 new paths"
 
     counts: Counts = {1: 5100, 0: 4900}
     task = Task.of(counts, log_wealth(counts, "1/2"))

@@ -22,7 +22,7 @@ from verify.wealth.path import Path, exact
         ("1/2", {1: 3, 0: 1}, OJ, -1, True),  # f' is exactly 0 at the end
         ("1/2", {1: 3 * 10**80 - 1, 0: 10**80 + 1}, OJ, F(1, 10**80) - 1, False),
         ("1/2", {1: 10**100, 0: 1}, ROBBINS, F(4, 10**100 + 1) - 2, False),
-        ("1/2", {0: 2, "3/4": 5, 1: 3}, ROBBINS, -1, False),  # -2 + 1 + 1 = 0
+        ("1/2", {0: 2, "3/4": 5, 1: 3}, ROBBINS, -1, False),  # f' = 2 - 1 - 1
     ],
 )
 def test_exact_best_bets(m0, counts, prior, bet, on_boundary):
@@ -31,7 +31,7 @@ def test_exact_best_bets(m0, counts, prior, bet, on_boundary):
 
 
 def test_an_irrational_best_bet_has_no_exact_value():
-    assert best(Path.of("1/2", {0: 1, "3/4": 1, 1: 1}), ROBBINS).exact is None  # a root of 3 x^2 + 8 x - 4
+    assert best(Path.of("1/2", {0: 1, "3/4": 1, 1: 1}), ROBBINS).exact is None
 
 
 def test_supports():

@@ -64,5 +64,5 @@ def test_bounds_rescale_the_values_and_m0():
 
 def test_a_path_is_a_key_and_crosses_processes():
     path = Path.of("1/2", {1: 2, 0: 1})
-    assert path.S == F(1, 2)
+    assert F(1, 2) == path.S
     assert {path: "found"}[pickle.loads(pickle.dumps(path))] == "found"

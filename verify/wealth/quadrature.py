@@ -114,7 +114,7 @@ class Quadrature:
 
     def _panels(self, end: Any, share: Any, first: Any, last: Any, whole: bool) -> list[Panel]:
         """Split [first, last] until one rule suffices on each part. `whole`: the peak dies out within it."""
-        affordable = max(112, self.bits // 4) >= DEGREES
+        affordable = np.less_equal(DEGREES, max(112, self.bits // 4))
         choices = [(rules.midpoint, self.profile.midpoint_errors)] if whole else []
         panels: list[Panel] = []
         pending = [(first, last)]
