@@ -164,7 +164,7 @@ class _Writer:
         source, value = self.source(self.unfolded(term)), shown(self.walker.reals.middle(self.value(term)))
         self.lines.append(
             f"term = {source}\nprint(nstr(term, 15))\n"
-            f'assert almosteq(term, mpf("{value}"), 1e-10)  # the term whose limit is claimed, far along the family'
+            f'assert almosteq(term, mpf("{value}"), 1e-10)  # what the limit is taken of, at this one path'
         )
 
     def undefined(self, node: Basic) -> None:
