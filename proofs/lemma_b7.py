@@ -99,7 +99,7 @@ def lemma_b7() -> Iterator[Claim]:
     yield aside(
         "setting",
         "What the hypothesis implies",
-        And(Abs(S) > 0, size > 0, FULL.near < 1, V >= 4 * drift_threshold * branch_ratio**2),
+        And(Abs(S) > 0, size > 0, FULL.near < 1, 4 * drift_threshold * branch_ratio**2 <= V),
         [*given, *added],
         by=[
             "interior",

@@ -8,7 +8,7 @@ from sympy import log as ln
 from proofs.claim import Claim, aside, chain, result, step
 from proofs.notation import S, V, W, a, b, df, f, lam, lam1, lam2, p, rho, total, x, y, z
 from proofs.reasons import Cases, Cite, Integrated, Slope, Summed
-from proofs.shorthand import FULL, HALF, Game
+from proofs.shorthand import FULL, HALF, SPREAD, Game
 from proofs.symbols import Name
 
 
@@ -20,7 +20,7 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
     yield Claim(
         name,
         "The regret is at most half the best log-wealth, plus the prior's cost",
-        g.R <= HALF * g.lnW_star - ln(weight),
+        HALF * g.lnW_star - ln(weight) >= g.R,
         added=moving,
         by=[g.lemma(1, "gain"), "root", ln(W_n) >= ln(weight * sqrt(W_star))],
     )
@@ -64,7 +64,7 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
         "A best bet other than 0 gains",
         g.lnW_star > 0,
         moving,
-        by=[g.rule("idle"), g.lemma(3, "bet-above"), Abs(S) > 0, "B.9/quadratic", "B.9/restricted"],
+        by=[g.rule("idle"), g.lemma(3, "bet-above"), Abs(S) > 0, "B.9/quadratic", S**2 / SPREAD > 0, "B.9/restricted"],
     )
     yield from chain(
         "root",
@@ -107,10 +107,10 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
     yield Claim(
         name,
         "The regret from a window of any width beside the best bet",
-        g.R <= loss - ln(width * g.pi(best)),
+        loss - ln(width * g.pi(best)) >= g.R,
         given,
         moving,
-        by=["peak", ln(W_n) >= ln(exp(g.lnW_star) * kept * g.pi(best) * width)],
+        by=[*cases, "peak", ln(W_n) >= ln(exp(g.lnW_star) * kept * g.pi(best) * width)],
     )
 
     start = Name("I_lo", r"\min I_n", "", Piecewise((best - rho, rho < best), (0, best > 0), (best, True)))

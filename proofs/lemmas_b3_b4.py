@@ -159,7 +159,7 @@ def lemma_b4() -> Iterator[Claim]:
     yield Claim("sign", "The best bet and S have opposite signs", lam_star * S <= 0, given, by=["B.3/opposed"])
     yield Claim("lower", "The lower bound on the best bet", V / Abs(S) <= size, given, added, by=["drift"])
     yield Claim("upper", "The upper bound on the best bet", size <= Max(1 / m0, 1 / (1 - m0)), given, by=())
-    yield sharpening("variance", "At an end, V is at most |S|", V <= Abs(S), [*given, *added], by=["B.3/bet-above"])
+    yield sharpening("variance", "At an end, V is at most |S|", Abs(S) >= V, [*given, *added], by=["B.3/bet-above"])
 
     with evaluate(True):
         first, second = ln(1 - lam * x).diff(lam), ln(1 - lam * x).diff(lam, 2)
@@ -172,8 +172,8 @@ def lemma_b4() -> Iterator[Claim]:
     most, least = total(y**2 / Min(1, factor) ** 2), total(y**2 / Max(1, factor) ** 2)
     exact = ["B.3/slope", Summed("B.3/between")]
     for side, end, near, far, between, outward, drift in (
-        ("right", hi, 1 - m0, m0, [lam >= 0, lam <= lam_star], df(lam_star) >= 0, S <= -least / (1 - m0)),
-        ("left", lo, m0, 1 - m0, [lam_star <= lam, lam <= 0], df(lam_star) <= 0, S >= least / m0),
+        ("right", hi, 1 - m0, m0, [lam >= 0, lam <= lam_star], df(lam_star) >= 0, -least / (1 - m0) >= S),
+        ("left", lo, m0, 1 - m0, [lam_star <= lam, lam <= 0], df(lam_star) <= 0, least / m0 <= S),
     ):
         case, at = [Eq(lam_star, end)], f"At the {side} end"
         yield step(
@@ -196,7 +196,13 @@ def lemma_b4() -> Iterator[Claim]:
             f"factors-{side}",
             [*case, *between],
             1 - lam * y,
-            ("<=", 1 + far / near, f"{at}: the largest factor"),
+            (
+                "<=",
+                1 + far / near,
+                f"{at}: the largest factor",
+                1 - lam * y <= 1 + Abs(lam) * far,
+                Abs(lam) * far <= far / near,
+            ),
             ("==", 1 / near, f"{at}: the same, simplified"),
         )
         yield aside(

@@ -40,7 +40,7 @@ from proofs.notation import (
     y,
 )
 from proofs.priors import ROBBINS
-from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Slope, Summed
+from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Slope, Summed
 from proofs.shorthand import (
     FULL,
     HALF,
@@ -62,10 +62,11 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
     """Step 2 of Lemma B.5, true of every path. |X - m0| <= `reach`, and bets near 0 lose at most `cost`."""
     start = Name("J_lo", r"\min J_n", "", Piecewise((rho / 2, S <= 0), (-rho, True)))
     end = Name("J_hi", r"\max J_n", "", Piecewise((rho, S <= 0), (-(rho / 2), True)))
-    side = [Cases(S <= 0), "narrow"]
+    side = [Opaque(rho), Cases(S <= 0), "narrow"]
     agree = [*side, g.sign, g.lemma(3, "opposed"), g.lemma(3, "drift"), g.lemma(3, "rest")]
     small = [-lam * S >= 0, Abs(lam) <= rho]
     yield aside("narrow", "The window is inside the interval", rho <= 1, by=[sqrt(1 + V) >= 1])
+    yield aside("choice", "The window is of width about 1/sqrt(V)", rho**2 * V <= 1 / (4 * reach**2))
     by_bet = Piecewise((rho / 2, g.best >= 0), (-rho, True))
     yield step("sides", "The two descriptions of the window agree", Eq(start, by_bet), by=agree)
     yield step(
@@ -91,7 +92,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "One round's log-wealth",
         ln(1 - lam * y) >= -lam * y - lam**2 * y**2,
         small,
-        by=["stake", Cite("B.5/logarithm", {x: lam * y})],
+        by=[Opaque(rho), "stake", Cite("B.5/logarithm", {x: lam * y})],
     )
     yield from chain(
         "floor",
@@ -100,9 +101,9 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         (">=", -lam * S - lam**2 * V, "Summed over the path", Summed("round")),
         (">=", -(lam**2) * V, "The bet opposes S"),
         (">=", -(rho**2) * V, "The bet is small", Abs(lam) ** 2 <= rho**2),
-        (">=", -(1 / (4 * reach**2)), "The choice of rho"),
+        (">=", -(1 / (4 * reach**2)), "The choice of rho", "choice"),
         (">=", -cost, "A constant"),
-        by=["stake", "round"],
+        by=[Opaque(rho), "stake", "round"],
     )
     kept = exp(-cost)
     yield aside(
@@ -110,7 +111,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "The wealth of a small bet that opposes S",
         W(lam) * g.pi(lam) >= kept * g.pi(lam),
         [*small, Ne(lam, 0)],
-        by=["narrow", "stake", "floor", W(lam) >= kept],
+        by=[Opaque(rho), "narrow", "stake", "floor", f(lam) >= -cost, W(lam) >= kept],
     )
     outer = Piecewise((g.pi(rho), S <= 0), (g.pi(-rho), True))
     radial = [
@@ -142,8 +143,9 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "not-small",
         "The mixture's log-wealth is not too small",
         g.lnW >= -cost + ln(LL / factor) - lnln(v) - 2 * lnlnln(v),
-        by=[*side, "origin", ln(exp(g.lnW)) >= ln(least), envelope_rises(u, v)],
+        by=[*side, "origin", ln(exp(g.lnW)) >= ln(least), "rounded", envelope_rises(u, v)],
     )
+    yield aside("rounded", "The scale, rounded up", u <= v)
 
 
 def small_drift_bound(share: Expr) -> Expr:
@@ -213,6 +215,7 @@ def lemma_b5() -> Iterator[Claim]:
             exp(lnW_robbins) >= mass,
             [given_side],
             by=[
+                Opaque(rho),
                 Antiderivative(ROBBINS),
                 FULL.sign,
                 "narrow",
@@ -233,6 +236,7 @@ def lemma_b5() -> Iterator[Claim]:
         R_robbins <= peak_factor / alpha_n + window_offset + ln(2 / LL) + lnlnln(u),
         [SMALL_DRIFT],
         by=[
+            Opaque(rho),
             Cases(S > 0),
             "narrow",
             "linear",
@@ -287,7 +291,7 @@ def lemma_b6() -> Iterator[Claim]:
     yield step(
         "variance",
         "V is bounded",
-        V <= drift_threshold * lam_star**2,
+        drift_threshold * lam_star**2 >= V,
         given,
         by=["drift", (V / size) ** 2 <= Abs(S) ** 2, (V / size) ** 2 <= drift_threshold * V],
     )

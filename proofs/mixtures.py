@@ -39,7 +39,7 @@ def below_the_best(g: Game, pi: type[Density], lnW: Expr) -> Iterator[Claim]:
         "below-best",
         "A mixture never beats the best bet",
         lnW <= g.lnW_star,
-        by=["mass", Integrated("weighted", over=(lam, g.lo, g.hi)), exp(lnW) <= exp(g.lnW_star)],
+        by=["mass", Integrated("weighted", over=(lam, g.lo, g.hi)), ln(exp(lnW)) <= ln(exp(g.lnW_star))],
     )
 
 

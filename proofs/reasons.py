@@ -54,5 +54,12 @@ class Antiderivative:
     prior: Prior
 
 
+@dataclass(frozen=True)
+class Opaque:
+    """Leave an abbreviation folded, as an unknown that equals its definition."""
+
+    name: Basic
+
+
 # A bare relation is an intermediate fact: it is proved from what precedes it, and then used.
-Reason = str | Cite | Cases | Slope | Antiderivative | Basic
+Reason = str | Cite | Cases | Slope | Antiderivative | Opaque | Basic

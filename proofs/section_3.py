@@ -22,13 +22,14 @@ def cover(g: Game) -> Iterator[Claim]:
             f"A bet {side} the best one holds a share of it",
             ln(1 - lam * y) >= ln(1 - g.best * y) + ln(share),
             between,
+            by=[Cases(lam >= 0)],
         )
         yield aside(
             f"cover-wealth-{side}",
             "The same, over the path",
             W(lam) >= exp(g.lnW_star) * share**n,
             between,
-            by=[Summed(f"cover-round-{side}")],
+            by=[Cases(lam >= 0), Summed(f"cover-round-{side}")],
         )
         yield aside(
             f"cover-area-{side}",
@@ -73,7 +74,7 @@ def theorem_3_1() -> Iterator[Claim]:
         "no-offset",
         "The regret bound without its +1, an equality on constant paths of 0 or 1",
         R_uniform <= ln(1 + n),
-        by=["cover"],
+        by=["cover", ln(exp(lnW_uniform)) >= ln(exp(lnW_star) / (n + 1))],
     )
     yield from cover(FULL)
 
@@ -99,7 +100,7 @@ def theorem_3_1() -> Iterator[Claim]:
         "The lower bound on the log-wealth, in S and n alone",
         lnW_uniform >= witness(Abs(S), n),
         [V > 0],
-        by=["sandwich", Summed("square"), S**2 / SPREAD >= S**2 / (bernstein_linear * Abs(S) + bernstein_variance * n)],
+        by=["sandwich", Summed("square"), S**2 / (bernstein_linear * Abs(S) + bernstein_variance * n) <= S**2 / SPREAD],
     )
     yield aside(
         "slln-path",

@@ -51,6 +51,7 @@ from proofs.shorthand import (
     LL,
     RATIO,
     SMALL_DRIFT,
+    SPREAD,
     envelope_rises,
     lnln,
     lnlnln,
@@ -206,7 +207,12 @@ def theorem_4_2() -> Iterator[Claim]:
 
     yield step("tangent", "The logarithm is below its tangent", ln(x) <= x - 1, [x > 0], by=[Slope(x, 1)])
     lemma = [Abs(S) >= 0, "B.9/restricted", "B.9/quadratic"]
-    reasons: dict[int, list[Reason]] = {1: [], 2: [], 3: ["B.7/setting", tangent(score)], 4: [Abs(S) > 0, "B.3/moved"]}
+    reasons: dict[int, list[Reason]] = {
+        1: [],
+        2: [],
+        3: ["B.7/setting", tangent(score), Eq((score - HALF) ** 2, S**2 / SPREAD - score + Rational(1, 4))],
+        4: [Abs(S) > 0, "B.3/moved"],
+    }
     for k in given:
         yield step(
             f"lower-{k}",

@@ -340,13 +340,14 @@ def proposition_5_1() -> Iterator[Claim]:
             "B.9/restricted",
             exp(lnW_uniform) <= best,
             exp(lnW_oj) <= best,
-            W_n <= best,
+            second <= (1 - s0) * best,
+            ln(W_n) <= ln(best),
         ],
     )
     yield aside(
         "path",
-        "The growth bound on paths with 95% ones",
+        "The growth bound on paths with 60% ones",
         lnW_aggregate / n >= Max(lnW_uniform / n, lnW_oj / n) + ln(share) / n,
-        on=bernoulli(Rational(19, 20)),
+        on=bernoulli(Rational(3, 5)),
         by=None,
     )

@@ -112,13 +112,13 @@ def theorem_e1() -> Iterator[Claim]:
     yield from four_branches(R, given, bound, by)
     yield as_printed(R, lnW_oj, "oj-prior/below-best")
     constants = oj_constants(LEVEL)
-    yield mended(R <= oj_bound(LEVEL), lnW_oj, [*cases_of(given), Cases(V > 0), "explicit"])
+    yield mended(oj_bound(LEVEL) >= R, lnW_oj, [*cases_of(given), Cases(V > 0), "explicit"])
     yield from trials("oj")
     area = Integral(W(lam), (lam, -1, 1))
     yield sharpening(
         "logarithmic",
         "Against [-1, 1] the regret is at most of order ln n on every path",
-        R <= ln(1 + n) - ln(2 * pi_oj(1)),
+        ln(1 + n) - ln(2 * pi_oj(1)) >= R,
         by=[
             "cover",
             Integrated("weighted", over=(lam, -1, 1)),
@@ -144,7 +144,7 @@ def theorem_e1() -> Iterator[Claim]:
 
     target, event, title = exp(E) + V, [ville(lnW_oj), n >= 1], "The mended bound in branch"
     inner = [sqrt(1 + V) >= 1, *shifted(u, Integer(1), target), lnln(target) >= 1]
-    small, moderate, large = (R <= constant + growth() for constant in constants)
+    small, moderate, large = (constant + growth() >= R for constant in constants)
     yield aside("explicit-1", f"{title} 1", small, [*event, *given[1]], by=["branch-1", *inner])
     yield aside("explicit-2", f"{title} 2", small, [*event, *given[2]], by=["branch-2", *inner])
     yield aside(
@@ -186,7 +186,7 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
         "The logarithm is below the parabola through its value at 2",
         ln(1 + z) <= z - curve * z**2,
         [z > -1, z <= 1],
-        by=[Cases(2 * curve * (1 + z) <= 1, then=[Slope(z, 0)], otherwise=[Slope(z, 1)])],
+        by=[Cases(1 + z <= 1 / (2 * curve), then=[Slope(z, 0)], otherwise=[1 / (2 * curve) > 1, z > 0, Slope(z, 1)])],
     )
     yield aside(
         "edge",
@@ -197,6 +197,7 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
             Summed("curve", {z: -best * y}),
             (1 - curve * Abs(S)) ** 2 >= 0,
             curve**2 * (2 * V - S**2) >= 0,
+            lnW_star_oj <= Abs(S) - curve * V,
             Abs(S) - curve * V <= 1 / (2 * curve),
         ],
     )
@@ -204,12 +205,12 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
     yield aside(
         "moderate-bet",
         "Branch 3: the best bet is small and not too small",
-        And(size < 1, size / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio), RATIO <= size / (1 - size)),
+        And(size < 1, size / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio), size / (1 - size) >= RATIO),
         moderate,
         by=[
             Abs(S) > 0,
             "bet-above",
-            RATIO <= 1 / oj_branch_ratio,
+            1 / oj_branch_ratio >= RATIO,
             RATIO * (1 + size) <= (1 + size) / oj_branch_ratio,
             size <= 1 / (oj_branch_ratio - 1),
             "bet-below",

@@ -23,13 +23,18 @@ from verify.prover.link import attempt
 
 
 def _outcome(claim: Claim, method: str) -> Outcome:
-    return Outcome(id=claim.id, result=claim.result, kind=claim.kind, verdict="inconclusive", evidence=["limit"], method=method)
+    return Outcome(
+        id=claim.id, result=claim.result, kind=claim.kind, verdict="inconclusive", evidence=["limit"], method=method
+    )
 
 
 def _along(expr: Basic, family: Family, settings: Settings) -> Basic:
     """In t, as far as there are closed forms. While V = 0 every factor is 1, so each log-wealth and regret is 0."""
     with evaluate(True):
-        runs = [(sympify(value, strict=True).doit() - family.m0, sympify(count, strict=True).doit()) for value, count in family.runs]
+        runs = [
+            (sympify(value, strict=True).doit() - family.m0, sympify(count, strict=True).doit())
+            for value, count in family.runs
+        ]
         values = {name: sum((count * y**k for y, count in runs), Integer(0)) for k, name in enumerate((n, S, V))}
     if values[V] == 0:
         values |= {symbol: Integer(0) for name, symbol in NAMES.items() if name.startswith(("lnW_", "R_"))}
@@ -46,9 +51,13 @@ def check_limit(claim: Claim, settings: Settings) -> Outcome:
         return structs.replace(_outcome(claim, f"SymPy takes the limit{where}."), verdict="holds")
     if not (found.is_number and found.is_extended_real and found.is_comparable):
         return _outcome(claim, f"SymPy finds no definite limit{where}.")
-    outcome = structs.replace(_outcome(claim, f"SymPy finds that the limit{where} is {text(found)}."), verdict="violated")
+    outcome = structs.replace(
+        _outcome(claim, f"SymPy finds that the limit{where} is {text(found)}."), verdict="violated"
+    )
     if isinstance(family, Family):
-        outcome.witness = structs.replace(to_witness(case_at(family, family.points[0])), left=text(found), right=text(stated))
+        outcome.witness = structs.replace(
+            to_witness(case_at(family, family.points[0])), left=text(found), right=text(stated)
+        )
     return outcome
 
 
@@ -74,7 +83,9 @@ def refute_constants(claim: Claim, settings: Settings) -> Outcome:
 
     # The wealth at every time is affine in one observation, so the Ville event at both ends holds between them.
     single = [run for run in family.runs if any(sympify(part, strict=True).has(t) for part in run)] == [(t, 1)]
-    others = all(_along(part, family, settings).doit() is true for part in claim.hypothesis if not isinstance(part, ville))
+    others = all(
+        _along(part, family, settings).doit() is true for part in claim.hypothesis if not isinstance(part, ville)
+    )
     ends = (Rational(floor(target * 100), 100), family.points[0])
     if not (single and others and all(certified_order(problem, *case(end)) for end in ends)):
         return _outcome(claim, "The stated family is not shown to meet the hypothesis.")
@@ -88,5 +99,12 @@ def refute_constants(claim: Claim, settings: Settings) -> Outcome:
                     "Arb certifies the witness, for the sample constants shown."
                 )
                 witness, slack = to_witness(found, decision, certificate), shown(decision.slack)
-                return structs.replace(_outcome(claim, method), verdict="violated", cases=digits, decided=digits, witness=witness, least_slack=slack)
+                return structs.replace(
+                    _outcome(claim, method),
+                    verdict="violated",
+                    cases=digits,
+                    decided=digits,
+                    witness=witness,
+                    least_slack=slack,
+                )
     return _outcome(claim, "No path of the stated family is certified to fail.")

@@ -24,7 +24,9 @@ def conclude(outcomes: Sequence[Outcome], settings: Settings) -> list[Outcome]:
         outcome = examined[id_]
         if "proof" in outcome.evidence:
             return Attempt(None, frozenset(outcome.rules))
-        return Attempt(f"it is {outcome.verdict}" if outcome.verdict in FAILING else outcome.open_link or "no proof is offered")
+        return Attempt(
+            f"it is {outcome.verdict}" if outcome.verdict in FAILING else outcome.open_link or "no proof is offered"
+        )
 
     closure = Closure(known, link)
     concluded = []
@@ -34,7 +36,9 @@ def conclude(outcomes: Sequence[Outcome], settings: Settings) -> list[Outcome]:
                 outcome = _with_proof(outcome, closure.proof(outcome.id))
             if outcome.verdict in FAILING:
                 repairs = known.repairs.get(claim.id, [])
-                outcome = replace(outcome, repairs=repairs, severity=_severity(claim, outcome), affects=_affects(claim, repairs))
+                outcome = replace(
+                    outcome, repairs=repairs, severity=_severity(claim, outcome), affects=_affects(claim, repairs)
+                )
         concluded.append(outcome)
     return concluded
 
@@ -42,9 +46,13 @@ def conclude(outcomes: Sequence[Outcome], settings: Settings) -> list[Outcome]:
 def _with_proof(outcome: Outcome, proof: Proof) -> Outcome:
     if proof.gap:
         reason = None if outcome.verdict in FAILING else ": ".join(proof.gap)
-        return replace(outcome, evidence=[kind for kind in outcome.evidence if kind != "proof"], rules=[], open_link=reason)
+        return replace(
+            outcome, evidence=[kind for kind in outcome.evidence if kind != "proof"], rules=[], open_link=reason
+        )
     if outcome.verdict in FAILING:
-        return replace(outcome, verdict="inconclusive", method="The proof closes, yet the case shown fails: a fault of this suite.")
+        return replace(
+            outcome, verdict="inconclusive", method="The proof closes, yet the case shown fails: a fault of this suite."
+        )
     through = [id_ for id_, claim in paper.claims().items() if claim.mends and id_ in proof.cited]
     outcome = replace(outcome, rules=sorted(proof.rules), through=through)
     if outcome.verdict != "holds":
@@ -67,7 +75,9 @@ def _rests_on() -> dict[str, frozenset[str]]:
     """For each result, all that the proofs of its statements and their repairs cite."""
     closure = Closure(library(), lambda _: Attempt(None))
     return {
-        label: frozenset().union(*(closure.proof(claim.id).cited for claim in result.claims if claim.kind in ("statement", "repair")))
+        label: frozenset().union(
+            *(closure.proof(claim.id).cited for claim in result.claims if claim.kind in ("statement", "repair"))
+        )
         for label, result in paper.RESULTS.items()
     }
 

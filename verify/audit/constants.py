@@ -81,7 +81,9 @@ class _Scale:
         return f"{Decimal(multiple.p) / multiple.q:f}" + ("*e" if self.unit is E else "")
 
 
-def _frontier(claims: Sequence[Claim], scale: _Scale, passes: Callable[[Claim, Expr], bool]) -> tuple[int, int, Claim | None]:
+def _frontier(
+    claims: Sequence[Claim], scale: _Scale, passes: Callable[[Claim, Expr], bool]
+) -> tuple[int, int, Claim | None]:
     """The fewest steps at which every claim passes; and the most at which one was seen to fail, with that claim."""
     ordered = sorted(claims, key=lambda claim: (len(_names(claim.id) - set(CONSTANTS.values())), len(claim.by or ())))
     good, bad, binding = 10 ** (FINE - COARSE), 0, None
@@ -121,7 +123,9 @@ def constant_row(name: str, settings: Settings, seed: int, search: bool) -> Cons
     def stands(claim: Claim, value: Expr) -> bool:
         return judge(Problem.of(claim, {**settings, name: value}), seed, "standard").verdict != "violated"
 
-    links = [claim for claim in _links() if not claim.states.has(Limit) and any(map(has, [claim.id, *known.uses(claim)]))]
+    links = [
+        claim for claim in _links() if not claim.states.has(Limit) and any(map(has, [claim.id, *known.uses(claim)]))
+    ]
     good, _, binding = _frontier(links, scale, closes)
     broken = settings and good >= scale.steps and not all(closes(claim, scale.present) for claim in links)
     row = ConstantRow(

@@ -38,6 +38,8 @@ def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) ->
         if isinstance(node, Integral):
             return walk(_integrate(node.function, *node.limits[0]))
         if isinstance(node, Notation) and type(node).__name__ not in keep and (known := node.definition()) is not None:
+            if isinstance(node, notation.df | notation.ddf) and notation.y in free_names(node):
+                raise InputError(f"{type(node).__name__} sums over y, so its argument cannot hold y")
             return walk(known)
         return build(node.func, *map(walk, node.args)) if node.args else node
 

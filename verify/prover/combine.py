@@ -4,7 +4,7 @@ Nothing here is trusted: `facts` multiplies out whatever this finds, and checks 
 A monomial is an integer with one byte for each atom's power, so that multiplying is adding.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +13,11 @@ from typing import Any, Literal
 
 from gmpy2 import mpq
 
-from verify.prover.ratio import ATOMS, Poly
+from verify.prover.ratio import ATOMS, Poly, remembered
 
 Sign = Literal[">", ">=", "=="]
 Row = dict[Any, mpq]
-PIVOTS = 400
+PIVOTS = 300
 _HIGH_BITS = int.from_bytes(b"\x80" * ATOMS)
 
 
@@ -25,6 +25,7 @@ def powers(monomial: int) -> bytes:
     return monomial.to_bytes(ATOMS)
 
 
+@remembered
 def row_of(poly: Poly) -> Row:
     return {int.from_bytes(bytes(map(int, term))): mpq(int(c.p), int(c.q)) for term, c in poly.terms()}
 
@@ -46,57 +47,56 @@ SignOf = Callable[[Any], int]  # 2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unk
 
 
 def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq] | None:
-    """Weights with which the rows sum to terms of the wrong sign, by the simplex method with Bland's rule.
+    """Weights with which the rows sum to terms of the wrong sign, by the simplex method.
 
     The system is homogeneous, so `> 0` may be read as `>= 1`.
     """
     names: dict[Hashable, int] = {}
-    least: dict[int, int] = {}
-    table: dict[int, Row] = {}
+    bounded: set[int] = set()
+    table: dict[int, Row] = {}  # each basic variable in terms of the others, all shifted to a lower bound of 0
     origin: dict[int, tuple[int, int]] = {}
     for position, (row, sign) in enumerate(rows):
         for direction in (1, -1) if sign == "==" else (1,):
             slack = -1 - len(origin)
-            origin[slack], least[slack], table[slack] = (position, direction), int(sign == ">"), {}
+            origin[slack], line = (position, direction), {None: mpq(-(sign == ">"))}
             for term, coefficient in row.items():
-                known = sign_of(term)
-                name = names.setdefault(term, len(names))
+                known, name = sign_of(term), names.setdefault(term, len(names))
+                line[name] = coefficient * (-direction if known < 0 else direction)
                 if known:
-                    least[name] = abs(known) - 1
-                table[slack][name] = coefficient * (-direction if known < 0 else direction)
+                    bounded.add(name)
+                    line[None] += line[name] * (abs(known) - 1)
+            table[slack] = line
+    bounded.update(origin)
+    crowd = Counter(name for line in table.values() for name in line)
 
-    def low(name: int) -> bool:
-        return bool(sum(c for other, c in table[name].items() if least.get(other)) < least[name])
-
-    violated = set(filter(low, table))
-    for _ in range(PIVOTS):
+    for pivots in range(PIVOTS):
+        violated = [name for name, line in table.items() if line.get(None, 0) < 0]
         if not violated:
             return None
-        leaving = max(violated)
-        violated.remove(leaving)
-        row = table.pop(leaving)
-        movable = [name for name in row if name not in least] or [name for name, c in row.items() if c > 0]
+        # Short rows and rare variables keep the table sparse. Bland's rule, which cannot cycle, takes over later.
+        greedy = pivots < PIVOTS // 3
+        leaving = min(violated, key=lambda name: len(table[name])) if greedy else max(violated)
+        line = table.pop(leaving)
+        free = [name for name in line if name is not None and name not in bounded]
+        movable = free or [name for name, c in line.items() if c > 0]
         if not movable:
             weights: dict[int, mpq] = defaultdict(mpq)
-            for name, c in (row | {leaving: mpq(-1)}).items():
+            for name, c in (line | {leaving: mpq(-1)}).items():
                 if name in origin:
                     weights[origin[name][0]] -= c * origin[name][1]
             return weights
-        entering = max(movable)
-        scale = row.pop(entering)
-        solved = {name: -c / scale for name, c in row.items()} | {leaving: 1 / scale}
-        for name, other in table.items():
+        entering = min(movable, key=crowd.__getitem__) if greedy else max(movable)
+        scale = line.pop(entering)
+        solved = {name: -c / scale for name, c in line.items()} | {leaving: 1 / scale}
+        for other in table.values():
             if weight := other.pop(entering, None):
-                for term, c in solved.items():
-                    if total := other.get(term, 0) + weight * c:
-                        other[term] = total
+                for name, c in solved.items():
+                    if total := other.get(name, 0) + weight * c:
+                        other[name] = total
                     else:
-                        del other[term]
-                (violated.add if low(name) else violated.discard)(name)
-        if entering in least:
+                        other.pop(name, None)
+        if entering in bounded:
             table[entering] = solved
-            if low(entering):
-                violated.add(entering)
     return None
 
 
@@ -132,14 +132,18 @@ def _grow(seeds: list[Product], facts: Sequence[Fact], sign_of: SignOf, rounds: 
         wanted = []
         for product in fresh:
             both = sign_of_product(product, sign_of) == "=="
-            wanted += [(term, up) for term, c in chosen[product].items() for up in ((True, False) if both else (c < 0,))]
+            wanted += [
+                (term, up) for term, c in chosen[product].items() for up in ((True, False) if both else (c < 0,))
+            ]
         fresh = []
         for term, up in wanted:
             if (term, up) in seen:
                 continue
             seen.add((term, up))
             wide = rounds > 0 and len(chosen) < most
-            for divisor in [d for d in holders if ((term | _HIGH_BITS) - d) & _HIGH_BITS == _HIGH_BITS] if wide else [term]:
+            for divisor in (
+                [d for d in holders if ((term | _HIGH_BITS) - d) & _HIGH_BITS == _HIGH_BITS] if wide else [term]
+            ):
                 known = sign_of(term - divisor)
                 for fact, positive in holders.get(divisor, ()):
                     product = (term - divisor, (fact,))
@@ -168,7 +172,9 @@ def _prune(chosen: dict[Product, Row], sign_of: SignOf) -> dict[Product, Row]:
         chosen = kept
 
 
-def candidates(denials: Sequence[Fact], facts: Sequence[Fact], sign_of: SignOf, hard: bool) -> Iterator[dict[Product, mpq]]:
+def candidates(
+    denials: Sequence[Fact], facts: Sequence[Fact], sign_of: SignOf, hard: bool
+) -> Iterator[dict[Product, mpq]]:
     """Weighted products that may contradict the denials, from ever larger sets of them."""
     seeds: list[Product] = [(0, (denial,)) for denial in denials]
     plans = [(seeds, 0, 0)]
@@ -180,10 +186,18 @@ def candidates(denials: Sequence[Fact], facts: Sequence[Fact], sign_of: SignOf, 
         scaled: list[Product] = [(unit, (denial,)) for unit in units if sign_of(unit)]
         inner = [fact for fact in related if _atoms(fact) <= present and len(fact.row) > 1]
         pairs: list[Product] = [(0, pair) for pair in combinations_with_replacement([denial, *inner[-14:]], 2)]
-        plans = [(seeds, 1, 200), (seeds, 3, 200), (seeds + scaled, 1, 400), (seeds + pairs, 0, 0), (seeds + scaled, 2, 500)]
+        plans = [
+            (seeds, 1, 200),
+            (seeds, 3, 200),
+            (seeds + scaled, 1, 400),
+            (seeds + pairs, 0, 0),
+            (seeds + scaled, 2, 500),
+        ]
     for start, rounds, most in plans:
         chosen = _prune(_grow(start, facts, sign_of, rounds, most), sign_of)
         products = list(chosen)
+        if len(denials) == 1 and not any(denials[0] in product[1] for product in products):
+            continue
         if weights := conflict([(chosen[product], sign_of_product(product, sign_of)) for product in products], sign_of):
             yield {products[position]: weight for position, weight in weights.items() if weight}
 

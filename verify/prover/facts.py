@@ -1,6 +1,6 @@
 """What is known about the atoms, and what follows by exact algebra and by intervals."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from copy import copy
 from math import lcm, prod
 from typing import Any, Self
@@ -8,7 +8,7 @@ from typing import Any, Self
 from flint import arb, fmpq
 
 from verify.prover.combine import Fact, Product, Sign, candidates, powers, row_of, sign_of_product
-from verify.prover.ratio import ATOMS, ONE, RING, Open, Poly, atoms_of
+from verify.prover.ratio import ATOMS, ONE, RING, Open, Poly, atoms_of, factored
 
 GRID = 2**40  # constants enter inequalities through rational bounds this fine
 
@@ -21,6 +21,7 @@ class Facts:
         self.balls: dict[int, arb] = {}  # the atoms that are constants
         self.radicands: dict[int, Poly] = {}  # the atoms that are square roots
         self.logs: dict[int, Poly] = {}  # the atoms that are logarithms
+        self.denominators: dict[str, Poly] = {}  # positive
         self.monomials: dict[int, int] = {}
         self.absurd = False
 
@@ -56,7 +57,9 @@ class Facts:
         """An enclosure, if the polynomial is a constant."""
         if not all(atom in self.balls for atom in atoms_of(poly)):
             return None
-        terms = (prod((self.balls[i] ** int(k) for i, k in enumerate(term) if k), start=arb(c)) for term, c in poly.terms())
+        terms = (
+            prod((self.balls[i] ** int(k) for i, k in enumerate(term) if k), start=arb(c)) for term, c in poly.terms()
+        )
         return sum(terms, arb(0))
 
     def reduced(self, poly: Poly) -> Poly:
@@ -98,9 +101,9 @@ class Facts:
     def add(self, poly: Poly, sign: Sign) -> None:
         """Record `poly sign 0`, and with it the same without its factors of known sign, or without a square root."""
         poly = self.reduced(poly)
-        if not self._keep(poly, sign) or poly.total_degree() == 1 and not self.radicands:
+        if not self._keep(poly, sign) or (poly.total_degree() == 1 and not self.radicands):
             return
-        rest, factors = poly.factor()
+        rest, factors = factored(poly)
         if len(factors) > 1 or factors[0][1] > 1:
             for factor, power in factors:
                 known = self.sign(factor, hard=False)
@@ -120,7 +123,10 @@ class Facts:
         return (poly % RING.gen(roots[0]), poly - poly % RING.gen(roots[0])) if roots else None
 
     def sign(self, poly: Poly, hard: bool = True) -> int:
-        """As in `signs`; 0 if unknown."""
+        """As in `signs`; 0 if unknown. Positive is tried first."""
+        for direction in (1, -1):
+            if self._recorded(poly * direction, True):
+                return 2 * direction
         for effort in (False, True)[: 1 + hard]:
             for direction in (1, -1):
                 if self.shows(poly * direction, True, effort):
@@ -131,6 +137,10 @@ class Facts:
                     return direction
         return 0
 
+    def _recorded(self, poly: Poly, strict: bool) -> bool:
+        fact = self.known.get(str(poly / abs(poly.leading_coefficient()))) if poly else None
+        return fact is not None and (fact.sign == ">" or not strict)
+
     def _evident(self, poly: Poly, strict: bool) -> bool:
         signs = [self.monomial_sign(term) * (1 if c > 0 else -1) for term, c in row_of(poly).items()]
         return all(sign > 0 for sign in signs) and (not strict or 2 in signs)
@@ -138,7 +148,7 @@ class Facts:
     def shows(self, poly: Poly, strict: bool, hard: bool = True) -> bool:
         """Whether `poly > 0`, or `poly >= 0`, follows. Without `hard`, only what is linear in the facts is tried."""
         poly = self.reduced(poly)
-        if self.absurd or self._evident(poly, strict):
+        if self.absurd or self._recorded(poly, strict) or self._evident(poly, strict):
             return True
         ball = self.ball(poly)
         if ball is not None:
@@ -153,13 +163,24 @@ class Facts:
         for atom in atoms_of(poly):
             if abs(self.signs.get(atom, 0)) < 2 and (known := self.sign(RING.gen(atom), hard=False)):
                 self._keep(RING.gen(atom) * known, ">" if abs(known) == 2 else ">=")
-        return self._refutes([denial], hard=True) or self._by_squaring(poly, strict)
+        if self._refutes([denial], hard=True) or self._by_squaring(poly, strict):
+            return True
+        cleared = self._cleared(poly)
+        return bool(cleared) and self._refutes([denial], True, cleared)
+
+    def _cleared(self, poly: Poly) -> list[Fact]:
+        """The linear facts about the polynomial's atoms, times denominators such as 1 - m0."""
+        atoms = set(atoms_of(poly))
+        scales = [scale for scale in self.denominators.values() if len(scale) == 2 and scale.total_degree() == 1]
+        linear = [fact for fact in self.known.values() if scales and fact.poly.total_degree() == 1]
+        related = [fact for fact in linear if len(fact.poly) > 1 and not atoms.isdisjoint(atoms_of(fact.poly))]
+        return [Fact(scale * fact.poly, fact.sign) for scale in scales for fact in related]
 
     def contradictory(self) -> bool:
         return self.absurd or self._refutes(list(self.known.values()), hard=False)
 
-    def _refutes(self, denials: list[Fact], hard: bool) -> bool:
-        found = candidates(denials, list(self.known.values()), self.monomial_sign, hard)
+    def _refutes(self, denials: list[Fact], hard: bool, extra: Sequence[Fact] = ()) -> bool:
+        found = candidates(denials, [*self.known.values(), *extra], self.monomial_sign, hard)
         return any(map(self._is_contradiction, found))
 
     def _is_contradiction(self, weights: dict[Product, Any]) -> bool:
@@ -176,10 +197,10 @@ class Facts:
         return self._evident(-total, not strict)
 
     def _by_factors(self, poly: Poly, strict: bool, hard: bool) -> bool:
-        direction, factors = poly.factor()
+        direction, factors = factored(poly)
         if len(factors) == 1 and factors[0][1] == 1:
             return False
-        factors = sorted((pair for pair in factors if strict or pair[1] % 2), key=lambda pair: len(pair[0]))
+        factors = [pair for pair in factors if strict or pair[1] % 2]
         # Once the other signs are known, the longest factor needs only the sign that is wanted.
         last = factors.pop()[0] if factors and factors[-1][1] % 2 else ONE
         for factor, power in factors:
@@ -205,7 +226,8 @@ class Facts:
     def _by_squaring(self, poly: Poly, strict: bool) -> bool:
         parts = self._around_root(poly)
         return parts is not None and any(
-            self.shows(larger, False) and (self.shows(smaller, strict, hard=False) or self.shows(larger**2 - smaller**2, strict))
+            self.shows(larger, False)
+            and (self.shows(smaller, strict, hard=False) or self.shows(larger**2 - smaller**2, strict))
             for larger, smaller in (parts, parts[::-1])
             if larger and smaller
         )

@@ -32,7 +32,7 @@ from sympy import (
 from proofs.claim import Claim
 from proofs.notation import VARIABLES, f, hi, lam, lo, t, total, y
 from proofs.priors import Prior
-from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Reason, Slope, Summed
+from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
 from proofs.symbols import Name, Notation, substitute
 from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
 from verify.prover.citations import Library, flattened, library
@@ -42,7 +42,13 @@ from verify.prover.ratio import Open
 from verify.wealth.balls import arb_precision
 
 CASES = 64  # the most that one link may split into
-_RULE_OF = {Cases: "cases", Summed: "sum", Integrated: "integral", Slope: "mean value", Antiderivative: "antiderivative"}
+_RULE_OF = {
+    Cases: "cases",
+    Summed: "sum",
+    Integrated: "integral",
+    Slope: "mean value",
+    Antiderivative: "antiderivative",
+}
 _BETWEEN = Name("between", r"\tau")
 
 
@@ -79,10 +85,14 @@ class Link:
         self.claim, self.settings, self.library = claim, settings, known
         self.rules: set[str] = set()
         self.cases = 0
+        opaque = [reason.name for reason in flattened(claim.by or ()) if isinstance(reason, Opaque)]
+        if any(variables_of(unfold(name, settings)) for name in opaque):
+            raise ValueError(f"{claim.id} folds away a variable")
+        self.folded = {"f", "Mass", *(name.name for name in opaque)}
         self.plain = cache(self._plain)
 
     def _plain(self, expr: Basic) -> Basic:
-        return unfold(expr, self.settings, keep={"f", "Mass"})
+        return unfold(expr, self.settings, keep=self.folded)
 
     def condition(self, condition: Basic) -> Basic:
         return positively(self.plain(condition))
@@ -97,8 +107,10 @@ class Link:
         for k, reason in enumerate(reasons):
             if isinstance(reason, Cases):
                 for truth, extra in ((True, reason.then), (False, reason.otherwise)):
-                    self.close([*given, positively(self.plain(reason.on), truth)], [*reasons[:k], *extra, *reasons[k + 1 :]])
-                return
+                    self.close(
+                        [*given, positively(self.plain(reason.on), truth)], [*reasons[:k], *extra, *reasons[k + 1 :]]
+                    )
+                return None
         either = next((condition for condition in given if isinstance(condition, Or)), None)
         try:
             if either is None:
@@ -118,7 +130,9 @@ class Link:
         logic.one_observation = any(y in free_names(condition) for condition in given)
         logic.magnitudes = {size.args[0] for part in (goal, *given) for size in part.atoms(Abs)}
         # Simple conditions go first: they settle the absolute values and the cases inside the others.
-        waiting = self.take(logic, sorted(given, key=lambda part: (not isinstance(part, Eq), len(list(preorder_traversal(part))))))
+        waiting = self.take(
+            logic, sorted(given, key=lambda part: (not isinstance(part, Eq), len(list(preorder_traversal(part)))))
+        )
         try:
             if not logic.contradictory():
                 self.ruin(logic, goal)
@@ -165,7 +179,7 @@ class Link:
             self.slope(logic, reason, goal)
         elif isinstance(reason, Antiderivative):
             self.antiderivative(logic, reason.prior)
-        else:
+        elif not isinstance(reason, Opaque):
             self.have(logic, self.condition(reason))
 
     def have(self, logic: Logic, fact: Basic) -> None:
@@ -177,6 +191,8 @@ class Link:
         def refuted(part: Basic) -> bool:
             return not part.has(-oo) and logic.proves(positively(part, False), hard=False)
 
+        if any(positively(part, False) in logic.assumed for part in conditions):
+            return False
         return all(logic.proves(part, hard=False) or (not refuted(part) and logic.proves(part)) for part in conditions)
 
     def cite(self, logic: Logic, other: Claim, reason: Cite) -> None:
@@ -211,14 +227,18 @@ class Link:
         variable, start = reason.variable, self.plain(sympify(reason.at, strict=True))
         larger, smaller, _ = ordered(goal)
         slack = larger - smaller
-        if start.has(variable) or variable == y or any(part.has(variable) for part in slack.atoms(Abs, Min, Max, Piecewise, Notation)):
+        if (
+            start.has(variable)
+            or variable == y
+            or any(part.has(variable) for part in slack.atoms(Abs, Min, Max, Piecewise, Notation))
+        ):
             raise ValueError(f"{self.claim.id} is not smooth in {variable}")
         between = {variable: _BETWEEN}
         rate = substitute(derivative(slack, variable), between)
         for first, last, trend in ((start, variable, rate >= 0), (variable, start, rate <= 0)):
             inside = logic.branch()
             inside.assume(first < _BETWEEN)
-            inside.assume(_BETWEEN < last)
+            inside.assume(last > _BETWEEN)
             if not inside.contradictory():
                 inside.value(substitute(slack, between))
                 for fact in reason.by:
@@ -227,7 +247,9 @@ class Link:
         logic.assume(slack >= substitute(slack, {variable: start}))
 
     def antiderivative(self, logic: Logic, prior: Prior) -> None:
-        for end, share, side in zip((prior.lo, prior.hi), (-prior.shares[0], prior.shares[1]), (lam < 0, lam > 0), strict=True):
+        for end, share, side in zip(
+            (prior.lo, prior.hi), (-prior.shares[0], prior.shares[1]), (lam < 0, lam > 0), strict=True
+        ):
             inside = Logic(self.settings)
             for condition in (side, prior.lo <= lam, lam <= prior.hi):
                 inside.assume(condition)

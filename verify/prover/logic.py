@@ -1,8 +1,7 @@
 """Assuming and proving conditions."""
 
 from collections import defaultdict
-from functools import reduce
-from operator import add
+from collections.abc import Hashable
 
 from flint import fmpq
 from gmpy2 import mpq
@@ -13,7 +12,7 @@ from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
 from proofs.symbols import Name, build
 from verify.language.unfold import Settings
 from verify.prover.combine import Row, Sign, conflict, row_of
-from verify.prover.ratio import Open, Ratio, number
+from verify.prover.ratio import Open, Poly, Ratio, number
 from verify.prover.rules import standing
 from verify.prover.scope import Scope, addends
 
@@ -26,7 +25,9 @@ def positively(condition: Basic, truth: bool = True) -> Basic:
         return positively(condition.args[0], not truth)
     if type(condition) not in _OPPOSITE:
         raise Open(f"{type(condition).__name__} is not a condition")
-    parts = condition.args if isinstance(condition, Relational) else [positively(part, truth) for part in condition.args]
+    parts = (
+        condition.args if isinstance(condition, Relational) else [positively(part, truth) for part in condition.args]
+    )
     return build(type(condition) if truth else _OPPOSITE[type(condition)], *parts)
 
 
@@ -41,6 +42,7 @@ def ordered(relation: Basic) -> tuple[Basic, Basic, Sign]:
 class Logic(Scope):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
+        self.assumed: set[Basic] = set()
         # Facts again, term by term: clearing denominators hides that a <= b/c and b/c <= d give a <= d.
         self.sums: list[tuple[list[Ratio], Sign]] = []
 
@@ -55,7 +57,11 @@ class Logic(Scope):
         return used | ({"best bet"} if lam_star in self.values or lam_star_oj in self.values else set())
 
     def _terms(self, larger: Basic, smaller: Basic) -> list[Ratio]:
-        return [number(c * side) * self.value(term) for side, part in ((1, larger), (-1, smaller)) for c, term in addends(part)]
+        return [
+            number(c * side) * self.value(term)
+            for side, part in ((1, larger), (-1, smaller))
+            for c, term in addends(part)
+        ]
 
     def assume(self, condition: Basic) -> None:
         """Record what can be used of a condition that is true."""
@@ -65,12 +71,13 @@ class Logic(Scope):
         elif isinstance(condition, Eq) and isinstance(condition.lhs, Name) and self._unmet(condition):
             self.values[condition.lhs] = self.value(condition.rhs)
             self.introduce(condition.lhs)
-        elif not isinstance(condition, Or):
+        elif not isinstance(condition, Or) and condition not in self.assumed:
             larger, smaller, sign = ordered(condition)
             gap = (self.value(larger) - self.value(smaller)).top
             if not isinstance(condition, Ne):
                 self.add(gap, sign)
                 self.sums.append((self._terms(larger, smaller), sign))
+                self.assumed.add(condition)
             elif known := self.sign(gap, hard=False):
                 self.add(gap * known, ">")
 
@@ -86,13 +93,18 @@ class Logic(Scope):
 
     def proves(self, condition: Basic, hard: bool = True) -> bool:
         """Whether the condition follows. Raises `Open` unless every part of it has a real value."""
+        if condition in self.assumed:
+            return True
         if isinstance(condition, And):
             return all([self.proves(part, hard) for part in condition.args])  # noqa: C419
         if isinstance(condition, Or):
             return any([self.proves(part, False) for part in condition.args])  # noqa: C419
         larger, smaller, sign = ordered(condition)
         if sign == "==":
-            both = (Gt if isinstance(condition, Ne) else Ge)(larger, smaller), (Lt if isinstance(condition, Ne) else Le)(larger, smaller)
+            both = (
+                (Gt if isinstance(condition, Ne) else Ge)(larger, smaller),
+                (Lt if isinstance(condition, Ne) else Le)(larger, smaller),
+            )
             return (any if isinstance(condition, Ne) else all)(self.proves(half, hard) for half in both)
         high, low, strict = self.value(larger), self.value(smaller), sign == ">"
         if self.shows((high - low).top, strict, hard=False) or self._by_terms(self._terms(larger, smaller), strict):
@@ -120,7 +132,11 @@ class Logic(Scope):
         if not used or any(weight < 0 and sign != "==" for (_, sign), weight in used):
             return False
         scaled = (number(fmpq(int(w.numerator), int(w.denominator))) * term for (parts, _), w in used for term in parts)
-        return self.shows(-reduce(add, scaled).top, not any(sign == ">" for (_, sign), _ in used), hard=False)
+        tops: dict[Hashable, Poly] = defaultdict(int)
+        for term in scaled:
+            tops[term.key[1]] -= term.top
+        strictly = any(sign == ">" for (_, sign), _ in used) or any(self._evident(top, True) for top in tops.values())
+        return strictly and all(self._evident(top, False) for top in tops.values())
 
 
 def _row(terms: list[Ratio]) -> Row:

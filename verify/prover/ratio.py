@@ -1,9 +1,11 @@
 """Exact rational functions of unknown real numbers, the atoms."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import prod
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import fmpq_mpoly_ctx
 
@@ -12,6 +14,7 @@ RING = fmpq_mpoly_ctx.get(("v", ATOMS), "lex")
 ONE = RING.constant(1)
 
 Poly = Any  # FLINT's polynomial over the rationals
+T = TypeVar("T")
 
 
 class Open(Exception):
@@ -20,16 +23,30 @@ class Open(Exception):
 
 @dataclass(frozen=True)
 class Factor:
-    """A polynomial known to be positive."""
+    """A polynomial that can be a key."""
 
     text: str
     poly: Poly = field(compare=False)
+
+
+def remembered(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
+    """The same polynomials recur from case to case and from link to link."""
+    lookup = lru_cache(20_000)(lambda key: function(key.poly))
+    return lambda poly: lookup(Factor(str(poly), poly))
+
+
+@remembered
+def factored(poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
+    """A number, and irreducible factors with their powers, shortest first."""
+    constant, factors = poly.factor()
+    return constant, sorted(((factor, int(power)) for factor, power in factors), key=lambda pair: len(pair[0]))
 
 
 def expand(factors: Counter[Factor]) -> Poly:
     return prod((factor.poly**power for factor, power in factors.items()), start=ONE)
 
 
+@remembered
 def atoms_of(poly: Poly) -> list[int]:
     return [index for index, degree in enumerate(poly.degrees()) if degree > 0]
 
@@ -53,6 +70,8 @@ class Ratio:
         return cls(top, +bottom)
 
     def __add__(self, other: "Ratio") -> "Ratio":
+        if not self.bottom and not other.bottom:
+            return Ratio(self.top + other.top, self.bottom)
         bottom = self.bottom | other.bottom
         top = self.top * expand(bottom - self.bottom) + other.top * expand(bottom - other.bottom)
         return Ratio.cancelled(top, bottom)
@@ -64,6 +83,8 @@ class Ratio:
         return self + -other
 
     def __mul__(self, other: "Ratio") -> "Ratio":
+        if not self.bottom and not other.bottom:
+            return Ratio(self.top * other.top, self.bottom)
         return Ratio.cancelled(self.top * other.top, self.bottom + other.bottom)
 
     @property

@@ -11,9 +11,9 @@ from sympy import Abs, Add, Basic, E, Max, Min, Mul, Piecewise, Pow, Rational, e
 
 from proofs.notation import PRIORS, Mass, Mixed, f, total, y
 from proofs.symbols import Name
-from verify.language.unfold import Settings, unfold
+from verify.language.unfold import Settings, free_names, unfold
 from verify.prover.facts import Facts
-from verify.prover.ratio import ONE, RING, Factor, Open, Poly, Ratio, atoms_of, expand, number
+from verify.prover.ratio import ONE, RING, Factor, Open, Poly, Ratio, atoms_of, expand, factored, number
 
 ZERO = number(0)
 
@@ -50,7 +50,7 @@ class Scope(Facts):
     def value(self, expr: Basic) -> Ratio:
         if expr not in self.values:
             ratio = self._value(expr)
-            self.values[expr] = Ratio.cancelled(self.reduced(ratio.top), ratio.bottom.copy())
+            self.values[expr] = Ratio.cancelled(self.reduced(ratio.top), ratio.bottom.copy()) if ratio.bottom else ratio
             if isinstance(expr, Name):
                 self.introduce(expr)
         return self.values[expr]
@@ -59,6 +59,8 @@ class Scope(Facts):
         match expr:
             case Rational():
                 return number(fmpq(expr.p, expr.q))
+            case Name() if expr.definition is not None:
+                return self._abbreviation(expr)
             case Name():
                 return self._opaque(expr)[0]
             case Add():
@@ -81,12 +83,12 @@ class Scope(Facts):
                 return reduce(lambda a, b: a + b - self._least(a, b), map(self.value, expr.args))
             case Piecewise():
                 return self._choice(expr.args)
-            case f():
+            case f() if y not in free_names(expr):
                 return self.value(expr.definition())
             case total():
                 return reduce(add, (number(c) * self._sum(self.value(term)) for c, term in addends(expr.args[0])))
             case Mass() if expr.args[0].name in self.integrable:
-                return self.value(unfold(expr, self.settings))
+                return self.value(unfold(expr, self.settings, keep={"f", *map(str, expr.free_symbols)}))
             case Mass() | Mixed():
                 return self._integral(expr)
         if expr is E:
@@ -100,6 +102,13 @@ class Scope(Facts):
         if key == y or (key != "sum" and any(map(self._moves, polys))):
             self.moving.add(index)
         return Ratio(RING.gen(index)), index if new else None
+
+    def _abbreviation(self, name: Name) -> Ratio:
+        meaning, (atom, _) = self.value(unfold(name.definition, self.settings, keep={"Mass"})), self._opaque(name)
+        self._keep(atom.top * expand(meaning.bottom) - meaning.top, "==")
+        if self.shows(meaning.top, strict=True):
+            self._keep(atom.top, ">")
+        return atom
 
     def _moves(self, poly: Poly) -> bool:
         return not self.moving.isdisjoint(atoms_of(poly))
@@ -116,10 +125,12 @@ class Scope(Facts):
 
     def _positive_factors(self, poly: Poly, least: int = 2) -> tuple[Any, Counter[Factor]]:
         """`poly` as a number times positive factors; with `least` = 1, non-negative ones."""
-        constant, factors = poly.factor()
+        constant, factors = factored(poly)
         result: Counter[Factor] = Counter()
         for factor, power in factors:
-            known = self.sign(factor)
+            # Guess the sign that would make the whole positive: a wrong guess is slow to fail.
+            guess = 1 if constant > 0 else -1
+            known = guess * self.sign(factor * guess)
             if abs(known) < least:
                 raise Open("a denominator, or the argument of a logarithm or root, has no known sign")
             if known < 0:
@@ -131,6 +142,7 @@ class Scope(Facts):
         constant, factors = self._positive_factors(ratio.top)
         if not constant:
             raise Open("division by 0")
+        self.denominators |= {factor.text: factor.poly for factor in factors}
         return Ratio(expand(ratio.bottom) / constant, factors)
 
     def _powers(self, ratio: Ratio, least: int) -> list[tuple[Poly, int]]:
@@ -138,7 +150,11 @@ class Scope(Facts):
         constant, factors = self._positive_factors(ratio.top, least)
         if constant <= 0:
             raise Open("the argument of a logarithm or root is not positive")
-        wholes = [(ONE * p, side * int(k)) for side, m in ((1, constant.p), (-1, constant.q)) for p, k in fmpz(m).factor_smooth(6)]
+        wholes = [
+            (ONE * p, side * int(k))
+            for side, m in ((1, constant.p), (-1, constant.q))
+            for p, k in fmpz(m).factor_smooth(6)
+        ]
         below = [(factor.poly, -power) for factor, power in ratio.bottom.items()]
         return [*wholes, *((factor.poly, power) for factor, power in factors.items()), *below]
 
@@ -201,7 +217,7 @@ class Scope(Facts):
         return result
 
     def _magnitude(self, ratio: Ratio) -> Ratio:
-        constant, factors = ratio.top.factor()
+        constant, factors = factored(ratio.top)
         top = ONE * abs(constant)
         for factor, power in factors:
             if ("abs", Ratio(factor).key) not in self.atoms and (known := self.sign(factor, hard=False)):
@@ -213,6 +229,9 @@ class Scope(Facts):
                     self._keep(poly, ">=")
                 self._keep(size.top**2 - factor**2, "==")
             top *= size.top**power
+        if len(factors) > 1:
+            self._keep(top - ratio.top, ">=")
+            self._keep(top + ratio.top, ">=")
         return Ratio(top, ratio.bottom)
 
     def _least(self, a: Ratio, b: Ratio) -> Ratio:
@@ -221,7 +240,7 @@ class Scope(Facts):
             return a if known > 0 else b
         least, index = self._opaque("min", a, b)
         if index is not None:
-            if self.shows(a.top, True) and self.shows(b.top, True):
+            if all(self.shows(side.top, True, hard=len(side.top) < 4) for side in (a, b)):
                 self.add(least.top, ">")
             self.add((a - least).top, ">=")
             self.add((b - least).top, ">=")
@@ -236,7 +255,9 @@ class Scope(Facts):
         if applies is not None:
             return self.value(first) if applies else self._choice(rest)
         a, b = self.value(first), self._choice(rest)
-        choice, index = self._opaque(("choice", condition), a, b, *(self.value(y) for _ in {y} & condition.free_symbols))
+        choice, index = self._opaque(
+            ("choice", condition), a, b, *(self.value(y) for _ in {y} & condition.free_symbols)
+        )
         if index is not None:
             least = self._least(a, b)
             self.add((choice - least).top, ">=")
@@ -265,7 +286,11 @@ class Scope(Facts):
             return ZERO
         known = self.sign((b - a).top)
         a, b = (a, b) if known > 0 else (b, a)
-        if not (known and self.shows((a - self.value(prior.lo)).top, False) and self.shows((self.value(prior.hi) - b).top, False)):
+        if not (
+            known
+            and self.shows((a - self.value(prior.lo)).top, False)
+            and self.shows((self.value(prior.hi) - b).top, False)
+        ):
             raise Open("the ends of an integral are not known to be in order inside the prior's support")
         area, _ = self._opaque((type(expr), prior.name), a, b)
         self._keep(area.top, ">" if abs(known) == 2 else ">=")
