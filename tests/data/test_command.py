@@ -130,3 +130,9 @@ def test_a_column_name_stays_text(tmp_path):
 def test_bad_options_are_found_before_the_file_is_read(options, message, tmp_path):
     with pytest.raises(verify.InputError, match=message):
         CliRunner().invoke(app, ["data", str(tmp_path / "missing.csv"), *options], catch_exceptions=False)
+
+
+@pytest.mark.parametrize(("xs", "suffix", "magic"), [([1], "png", b"\x89PNG"), ([0.5] * 30, "pdf", b"%PDF")])
+def test_the_barest_paths_can_be_drawn(xs, suffix, magic, tmp_path):
+    run(xs, "--m0", 0.5, "--plot", tmp_path / f"plot.{suffix}")
+    assert (tmp_path / f"plot.{suffix}").read_bytes().startswith(magic)

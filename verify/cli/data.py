@@ -1,5 +1,6 @@
 """`verify data`: the paper's strategies and bounds on a file of observations."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -56,7 +57,11 @@ def data(
         from verify.data.plot import draw
 
         files.write({plot: draw(run, prefixes, analysis, plot.suffix[1:].lower())})
-    show(*([files.encode(analysis).decode().rstrip()] if as_json else view.parts(analysis, prefixes[-1].bounds)))
+    if as_json:
+        # Written again in ASCII, so that a column's name cannot hold a control code.
+        show(json.dumps(json.loads(files.encode(analysis)), indent=1))
+    else:
+        show(*view.parts(analysis))
 
 
 def _content(file: str) -> bytes:

@@ -33,7 +33,6 @@ class Bound:
     """`slack` is 0 where the sides agree to within rounding, and None where a side has no value."""
 
     id: str
-    title: str
     limits: str | None  # the quantity that it bounds from above, if that is a plain name such as R_robbins
     slack: float | None
 
@@ -118,5 +117,5 @@ def bounds(figures: Figures, s0: Fraction) -> list[Bound]:
         limits = getattr(problem.states.lts, "name", None)
         with suppress(Unknown):  # a hypothesis that cannot be decided is not known to be met
             if walker.meets_hypothesis():
-                found.append(Bound(problem.claim.id, problem.claim.title, limits, _slack(walker, figures)))
+                found.append(Bound(problem.claim.id, limits, _slack(walker, figures)))
     return found

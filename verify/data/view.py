@@ -8,7 +8,6 @@ from rich.table import Table
 from rich.text import Text
 
 from verify.data.analysis import Analysis
-from verify.data.bounds import Bound
 from verify.language.spelling import quoted
 
 
@@ -18,7 +17,7 @@ def source(analysis: Analysis) -> str:
     return f"{name}, {order}"
 
 
-def parts(analysis: Analysis, bounds: list[Bound]) -> Iterator[RenderableType]:
+def parts(analysis: Analysis) -> Iterator[RenderableType]:
     """Users' text has its control codes escaped, and is to be printed without markup."""
     crossing = analysis.first_crossing[analysis.strategy]
     outcome = "Not rejected" if crossing is None else f"Rejected at n = {crossing}"
@@ -46,11 +45,11 @@ def parts(analysis: Analysis, bounds: list[Bound]) -> Iterator[RenderableType]:
     yield Text(f"n = {analysis.n}, S = {analysis.S:.8g}, V = {analysis.V:.8g}{scaled}")
     yield Text(f"Theorem 4.1: branch {analysis.branch}")
     slacks = _table("bound", "slack")
-    slacks.add_column("", overflow="fold")
-    for bound in bounds:
-        slacks.add_row(bound.id, "undefined" if bound.slack is None else f"{bound.slack:.4g}", Text(bound.title))
+    for name, slack in analysis.slack.items():
+        slacks.add_row(name, "undefined" if slack is None else f"{slack:.4g}")
     yield from ("", slacks, "")
     yield Text("These are float64 figures, not verdicts. A slack of 0 is 0 to within rounding.", "dim")
+    yield Text("To see a bound, run verify explain with its name.", "dim")
 
 
 def _table(first: str, *figures: str) -> Table:
