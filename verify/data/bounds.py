@@ -10,7 +10,7 @@ import numpy as np
 from gmpy2 import mpq
 from sympy import Basic, Rel
 
-from proofs import notation
+from proofs import notation, priors
 from proofs.constants import prior_scale
 from proofs.paper import claims
 from proofs.priors import OJ, UNIFORM, Prior
@@ -88,7 +88,7 @@ def problems() -> list[Problem]:
                 isinstance(problem.states, Rel)
                 and problem.states.rel_op in ("<=", ">=")
                 and set(problem.variables) <= {notation.s0}
-                and free_names(problem.states) - {notation.m0, notation.s0}
+                and free_names(problem.states) - {priors.m0, notation.s0}
                 and not any(part.has(notation.total, notation.Mixed, notation.f) for part in parts)
             ):
                 problems.append(problem)
