@@ -152,7 +152,7 @@ class Printer:
             case sympy.Rel():
                 return self._relation([node])
             case ville():
-                return Tex(r"\text{on } \mathcal{E}_\alpha", Binds.RELATION)
+                return Tex(r"\text{the event } \mathcal{E}_\alpha", Binds.RELATION)
             case sympy.And():
                 return _joined(r"\text{ and }", self.conditions(node.args))
             case sympy.Or():

@@ -8,7 +8,7 @@ from fractions import Fraction
 from sympy import Limit
 
 from proofs.claim import Claim
-from proofs.notation import VARIABLES, Mass, Mixed, f, total
+from proofs.notation import NAMES, VARIABLES, Mass, Mixed, f, total, y
 from proofs.paper import RESULTS
 from proofs.priors import m0
 from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Witness
@@ -155,7 +155,7 @@ def refutation(entry: Entry) -> str:
         witness and f"Take {witness}",
         there and witness and f"Then {there}",
     ]
-    if there and not witness:
+    if there and not witness and not limit:
         parts.append(f"Here {there}")
     return " ".join(sentence(part) for part in parts if part)
 
@@ -220,19 +220,16 @@ def case(claim: Claim, outcome: Outcome) -> str:
     if witness is None or claim.states.has(Limit):  # no single path shows a limit
         return ""
     room = 40 if outcome.verdict in FAILING else 14
-    on_m0, on_path = (True, True) if witness.path else _mentions(claim)
-    values = {**({"m0": witness.m0} if on_m0 else {}), **witness.params}
+    trees = [unfold(part, {}) for part in (claim.states, *claim.hypothesis)]
+    names = set().union(*map(free_names, trees))
+    on_path = bool(names - {m0} - (set(VARIABLES) - {y})) or any(tree.has(total, f, Mixed) for tree in trees)
+    on_m0 = on_path or m0 in names or any(tree.has(Mass) for tree in trees)
+    values = {name: value for name, value in witness.params.items() if NAMES.get(name) in names}
+    values = {"m0": witness.m0, **values} if on_m0 else values
     parts = [f"{name} = {brief(value, room)}".replace("= ~", "~ ") for name, value in values.items()]
     if on_path:
         parts.insert(1, _path(witness, room))
     return "; ".join(parts)
-
-
-def _mentions(claim: Claim) -> tuple[bool, bool]:
-    parts = [unfold(part, {}) for part in (claim.states, *claim.hypothesis)]
-    names = set().union(*map(free_names, parts)) - set(VARIABLES)
-    on_path = bool(names - {m0}) or any(part.has(total, f, Mixed) for part in parts)
-    return on_path or bool(names) or any(part.has(Mass) for part in parts), on_path
 
 
 def _path(witness: Witness, room: int) -> str:

@@ -160,7 +160,8 @@ def _results(sections: Sequence[Section]) -> tuple[RenderableType, int]:
     def cells(section: Section | None) -> list[Text | str]:
         if section is None:
             return [""] * 4
-        verdict = _verdict(section.verdict) + Text("*" * bool(section.gaps))
+        word = section.verdict.replace("inconclusive", "inconcl.") + "*" * bool(section.gaps)
+        verdict = Text(word, _STYLES.get(section.verdict, "yellow"))
         failing = sum(entry.failing for entry in section.statements)
         slack = next(
             short for digits in (3, 2, 1) if len(short := rounded(section.least_slack, digits)) < 6 or digits == 1

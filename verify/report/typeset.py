@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,18 +10,7 @@ from markupsafe import Markup
 from sympy import sympify
 
 from proofs.claim import Claim, Family
-from proofs.notation import NAMES
-from proofs.symbols import Constant
 from verify.language.latex import BREAK, Binds, Printer, abbreviations
-
-_SYMBOLS = {
-    **{name.name: name.latex for name in NAMES.values() if len(name.name) > 1 and not isinstance(name, Constant)},
-    "I_m0": "I_{m_0}",
-    "KL_inf": r"\mathrm{KL}_{\mathrm{inf}}",
-    "lambda": r"\lambda",
-    "E_alpha": r"\mathcal{E}_\alpha",
-}
-_SYMBOL = re.compile(rf"(?<![\w-])({'|'.join(_SYMBOLS)})(?![\w-])")
 
 
 @dataclass(frozen=True)
@@ -45,7 +33,7 @@ def display(claim: Claim, printer: Printer) -> Display:
         ("given", given),
         ("we add", added),
         ("where", [printer.definition(name) for name in abbreviations(*parts)]),
-        ("on the paths", _family(claim.on, printer) if isinstance(claim.on, Family) else []),
+        ("checked on the paths", _family(claim.on, printer) if isinstance(claim.on, Family) else []),
     ]
     return Display(printer.tex(claim.states).text, [clause for clause in clauses if clause[1]])
 
@@ -84,12 +72,6 @@ def _piece(formula: str, continues: bool) -> str:
     if continues:
         body = re.sub(r"^<mo>", '<mo form="infix">', body)
     return f"<math>{body}</math>"
-
-
-def prose(text: str, quote: Callable[[str], Markup], math: Callable[[str], Markup]) -> Markup:
-    """Our own sentences, with names such as beta_l set as the paper's symbols."""
-    parts = _SYMBOL.split(text.replace("<=", "\N{LESS-THAN OR EQUAL TO}").replace(">=", "\N{GREATER-THAN OR EQUAL TO}"))
-    return Markup().join(math(_SYMBOLS[part]) if odd % 2 else quote(part) for odd, part in enumerate(parts))
 
 
 def one_line(formula: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from verify.audit.model import Report
 from verify.language.latex import Printer, latex
 from verify.language.own import read_settings
 from verify.language.parse import parse
-from verify.report import numbers, phrases, story, typeset
+from verify.report import numbers, phrases, prose, story, typeset
 from verify.report.figures import FIGURES, draw
 from verify.report.snippet import snippet
 
@@ -41,7 +41,7 @@ def views(report: Report, claims: Mapping[str, Claim], drawn: Mapping[str, bytes
         "not_checked": NOT_CHECKED if told.results else (),
         "editorial": EDITORIAL if told.whole else (),
     }
-    web, markdown = _environment(escape, typeset.mathml), _environment(_markdown, _dollars)
+    web, markdown = _environment(escape, typeset.mathml), _environment(prose.markdown, _dollars)
     pages = {"report.html": web, "junit.xml": web, "report.md": markdown, "referee.md": markdown}
     files = {name: environment.get_template(f"{name}.j2").render(context) for name, environment in pages.items()}
     return {name: page.encode() for name, page in files.items()} | {
@@ -49,15 +49,15 @@ def views(report: Report, claims: Mapping[str, Claim], drawn: Mapping[str, bytes
     }
 
 
-def _environment(quote: Callable[[str], Markup], math: Callable[[str], Markup]) -> Environment:
+def _environment(quote: prose.Markupper, math: prose.Markupper) -> Environment:
     """Whatever a template prints goes through `quote`, unless it is Markup already."""
 
     def finalize(value: Any) -> Markup:
         return value if isinstance(value, Markup) else quote(phrases.printable(str(value)))
 
-    def prose(text: str, entry: story.Entry | None = None) -> Markup:
+    def ours(text: str, entry: story.Entry | None = None) -> Markup:
         users = entry is not None and entry.claim.result not in RESULTS
-        return finalize(text) if users else typeset.prose(text, finalize, math)
+        return finalize(text) if users else prose.typeset(text, finalize, math)
 
     environment = Environment(
         loader=PackageLoader("verify.report"),
@@ -77,7 +77,7 @@ def _environment(quote: Callable[[str], Markup], math: Callable[[str], Markup]) 
         "commas": lambda count: f"{count:,}" if count else "",
         "sentence": phrases.sentence,
         "short_name": phrases.short_name,
-        "prose": prose,
+        "prose": ours,
         "value": lambda text: math(latex(parse(text))),
         "listing": lambda code: escape(_listing(code)),
         "fenced": lambda code: Markup(f"````python\n{_listing(code)}\n````"),
@@ -91,14 +91,6 @@ def _listing(code: str) -> str:
 
 def _dollars(formula: str) -> Markup:
     return Markup(f"${typeset.one_line(formula)}$")
-
-
-def _markdown(text: str) -> Markup:
-    """Text that starts no emphasis, link, tag, formula, table cell or list."""
-    specials = (
-        r"[\\`*\[\]<>|#$&~@]|(?<![^\W_])_|_(?![^\W_])|(?<![^\W_]):(?=\w)|:(?=/)|(?<=www)\.|^[-+=]|(?<=^\d)[.)](?= )"
-    )
-    return Markup(re.sub(specials, r"\\\g<0>", text))
 
 
 def _anchor(name: str) -> str:
