@@ -7,6 +7,8 @@ from sympy import log as ln
 
 from proofs.claim import Claim, aside, chain, repair, result, sharpening, step
 from proofs.constants import (
+    bernstein_linear,
+    bernstein_variance,
     bet_curvature,
     bet_shrinkage,
     branch_ratio,
@@ -216,6 +218,11 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
         added=added,
         by=["setting"],
     )
+    yield aside(
+        "rounding",
+        "The constant in the last line of Case 2",
+        Rational(10, 3) ** 2 * (bernstein_linear / (2 * branch_ratio) + bernstein_variance) <= drift_factor**2,
+    )
     split = 10 * Abs(S) / (3 * sqrt(SPREAD)) * (sqrt(SPREAD) / sqrt(V))
     yield from chain(
         "case-2",
@@ -230,7 +237,14 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             ln(size / margin) <= ln(10 * Abs(S) / (3 * V)),
             ln(1 + V) <= ln(V) + 2 * drift_offset - 1,
         ),
-        ("<=", bound, "Case 2: the drift is moderate", Abs(S) <= V / (2 * branch_ratio), ln(split) <= ln(drift_cost())),
+        (
+            "<=",
+            bound,
+            "Case 2: the drift is moderate",
+            "rounding",
+            Abs(S) <= V / (2 * branch_ratio),
+            ln(split) <= ln(drift_cost()),
+        ),
         added=added,
         by=["setting"],
     )

@@ -40,7 +40,7 @@ from proofs.notation import (
     y,
 )
 from proofs.priors import ROBBINS
-from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Slope, Summed
+from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
 from proofs.shorthand import (
     FULL,
     HALF,
@@ -143,9 +143,22 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "not-small",
         "The mixture's log-wealth is not too small",
         g.lnW >= -cost + ln(LL / factor) - lnln(v) - 2 * lnlnln(v),
-        by=[*side, "origin", ln(exp(g.lnW)) >= ln(least), "rounded", envelope_rises(u, v)],
+        by=[
+            *side,
+            "origin",
+            ln(1 + V) >= 0,
+            ln(exp(g.lnW)) >= ln(least),
+            "rounded",
+            ln(reach) >= ln(g.alpha),
+            envelope_rises(u, v),
+        ],
     )
     yield aside("rounded", "The scale, rounded up", u <= v)
+
+
+def scale_is_large(share: Expr) -> list[Reason]:
+    """Why the iterated logarithms in that bound have a value."""
+    return [ln(1 + V) >= 0, ln(beta_u) >= ln(share)]
 
 
 def small_drift_bound(share: Expr) -> Expr:
@@ -157,19 +170,27 @@ def small_drift_bound(share: Expr) -> Expr:
 @result("B.5", "Lemma B.5", "Regret with small drift and an interior best bet")
 def lemma_b5() -> Iterator[Claim]:
     given, size = [SMALL_DRIFT, FULL.inside], Abs(lam_star)
-    yield Claim("regret", "The regret bound", R_robbins <= small_drift_bound(alpha_n), given, by=["best", "not-small"])
+    yield Claim(
+        "regret",
+        "The regret bound",
+        R_robbins <= small_drift_bound(alpha_n),
+        given,
+        by=[*scale_is_large(alpha_n), "best", "not-small"],
+    )
     yield Claim(
         "uniformly",
         "The bound with beta_l for alpha_n is no smaller",
         small_drift_bound(alpha_n) <= small_drift_bound(beta_l),
         given,
-        by=["widened"],
+        by=[*scale_is_large(alpha_n), *scale_is_large(beta_l), "widened"],
     )
     yield aside(
         "widened",
         "The same, on every path",
         small_drift_bound(alpha_n) <= small_drift_bound(beta_l),
         by=[
+            *scale_is_large(alpha_n),
+            *scale_is_large(beta_l),
             sqrt(1 + V) >= 1,
             peak_factor / alpha_n**2 <= peak_factor / beta_l**2,
             envelope_rises(*(envelope_scale * beta_u / share * sqrt(1 + V) for share in (alpha_n, beta_l))),

@@ -58,7 +58,14 @@ def corollary_b8() -> Iterator[Claim]:
         R_robbins <= K + 4 * lnln(1 + V),
         given,
         added,
-        by=["B.7/setting", "ville", *shifted(u, beta_l, 1 + V), tangent(lnln(1 + V))],
+        by=[
+            "B.7/setting",
+            "ville",
+            1 + sqrt(V) <= sqrt(2 * (1 + V)),
+            (1 + sqrt(V)) / alpha_n <= (1 + sqrt(V)) / beta_l,
+            *shifted(u, beta_l, 1 + V),
+            tangent(lnln(1 + V)),
+        ],
         note="The corollary says only that constants exist. These follow from its proof.",
     )
 

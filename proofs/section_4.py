@@ -22,7 +22,7 @@ from proofs.constants import (
 from proofs.explicit import as_printed, growth, mended, shift, shift_lemma, shifted
 from proofs.families import bernoulli, iterated_logarithm, trials
 from proofs.lemma_b7 import drift_cost, drift_scale, moderate_drift
-from proofs.lemmas_b5_b6 import end_weight, small_drift_bound
+from proofs.lemmas_b5_b6 import end_weight, scale_is_large, small_drift_bound
 from proofs.lemmas_b8_b10 import far_cost
 from proofs.notation import (
     R_robbins,
@@ -105,7 +105,7 @@ def theorem_4_1() -> Iterator[Claim]:
     widen = envelope_rises(drift_scale(alpha_n), drift_scale(beta_l))
     reach = [bet_shrinkage * share + branch_ratio / beta_l for share in (alpha_n, beta_u)]
     by: dict[int, list[Reason]] = {
-        1: ["B.5/regret", "B.5/uniformly"],
+        1: [*scale_is_large(alpha_n), *scale_is_large(beta_l), "B.5/regret", "B.5/uniformly"],
         2: ["B.6/regret", "B.6/uniformly"],
         3: ["B.7/setting", "B.7/regret", widen],
         4: ["B.10/regret", ln(reach[0]) <= ln(reach[1])],
@@ -124,12 +124,14 @@ def theorem_4_1() -> Iterator[Claim]:
 
     yield from shift_lemma()
     inner = [
+        *scale_is_large(beta_l),
         sqrt(1 + V) >= 1,
+        sqrt(1 + V) <= sqrt(2 * target),
         *shifted(envelope_scale * beta_u / beta_l * sqrt(1 + V), beta_l, target),
         lnln(target) >= 1,
     ]
     event, title = [ville(lnW_robbins), n >= 1], "The mended bound in branch"
-    yield aside("explicit-1", f"{title} 1", R_robbins <= small + growth(), [*event, *given[1]], by=["branch-1", *inner])
+    yield aside("explicit-1", f"{title} 1", R_robbins <= small + growth(), [*event, *given[1]], by=[*inner, "branch-1"])
     yield aside(
         "explicit-2",
         f"{title} 2",
@@ -142,7 +144,12 @@ def theorem_4_1() -> Iterator[Claim]:
         f"{title} 3",
         R_robbins <= moderate + growth(),
         [*event, *given[3], V > 0],
-        by=["B.8/ville", *shifted(drift_scale(alpha_n), beta_l, target)],
+        by=[
+            "B.8/ville",
+            1 + sqrt(V) <= sqrt(2 * target),
+            (1 + sqrt(V)) / alpha_n <= (1 + sqrt(V)) / beta_l,
+            *shifted(drift_scale(alpha_n), beta_l, target),
+        ],
     )
     yield aside(
         "explicit-4",
@@ -156,7 +163,7 @@ def theorem_4_1() -> Iterator[Claim]:
         "The mended bound while V = 0",
         R_robbins <= small + growth(),
         [*event, V <= 0],
-        by=[FULL.signs, "rule/idle-robbins", "B.5/not-small", "B.5/widened", peak_factor / alpha_n**2 >= 0, *inner],
+        by=[FULL.signs, "rule/idle-robbins", *scale_is_large(alpha_n), *inner, "B.5/not-small", "B.5/widened"],
     )
 
 
@@ -208,7 +215,7 @@ def theorem_4_2() -> Iterator[Claim]:
     yield step("tangent", "The logarithm is below its tangent", ln(x) <= x - 1, [x > 0], by=[Slope(x, 1)])
     lemma = [Abs(S) >= 0, "B.9/restricted", "B.9/quadratic"]
     reasons: dict[int, list[Reason]] = {
-        1: [],
+        1: scale_is_large(beta_l),
         2: [],
         3: ["B.7/setting", tangent(score), Eq((score - HALF) ** 2, S**2 / SPREAD - score + Rational(1, 4))],
         4: [Abs(S) > 0, "B.3/moved"],

@@ -7,6 +7,8 @@ from sympy import log as ln
 
 from proofs.claim import Claim, aside, ours, result, sharpening
 from proofs.constants import (
+    bernstein_linear,
+    bernstein_variance,
     envelope_scale,
     oj_branch_ratio,
     oj_density_factor,
@@ -96,7 +98,7 @@ def theorem_e1() -> Iterator[Claim]:
         3: [
             *moved,
             "moderate",
-            ln(size * sqrt(V) / (1 - size)) <= ln(oj_drift_factor * score),
+            ln(size * sqrt(V) / (1 - size)) <= ln(oj_density_factor / 2 * oj_drift_factor * score),
             envelope_rises(prior_scale / size, v),
         ],
         4: [
@@ -239,17 +241,23 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
         moderate,
         by=["moderate-bet", 1 / sqrt(V) <= RATIO, 1 / sqrt(V) <= size / (1 - size)],
     )
-    odds = RATIO / (1 - 2 / oj_branch_ratio)
+    odds, allowed = RATIO / (1 - 2 / oj_branch_ratio), oj_density_factor / 2 * oj_drift_factor
+    yield aside(
+        "rounding",
+        "Branch 3: the constant",
+        sqrt(bernstein_linear / oj_branch_ratio + bernstein_variance) <= allowed * (1 - 2 / oj_branch_ratio),
+    )
     yield aside(
         "moderate-cost",
         "Branch 3: the cost of the window",
-        size * sqrt(V) / (1 - size) <= oj_drift_factor * (Abs(S) / sqrt(SPREAD)),
+        size * sqrt(V) / (1 - size) <= allowed * (Abs(S) / sqrt(SPREAD)),
         moderate,
         by=[
+            "rounding",
             Abs(S) > 0,
             "moderate-bet",
             size * sqrt(V) / (1 - size) <= odds * sqrt(V),
-            odds * sqrt(V) <= oj_drift_factor * (Abs(S) / sqrt(SPREAD)),
+            odds * sqrt(V) <= allowed * (Abs(S) / sqrt(SPREAD)),
         ],
     )
     yield aside(

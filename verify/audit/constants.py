@@ -19,7 +19,7 @@ from verify.prover.citations import library
 from verify.prover.closure import Closure
 from verify.prover.link import Attempt, attempt
 
-FINE, COARSE = 11, 3  # decimals: for a claim about the constant alone, and for any other
+FINE, COARSE = 12, 3  # decimals: for a claim about the constant alone, and for any other
 
 
 @cache

@@ -172,34 +172,41 @@ def _prune(chosen: dict[Product, Row], sign_of: SignOf) -> dict[Product, Row]:
         chosen = kept
 
 
-def candidates(
-    denials: Sequence[Fact], facts: Sequence[Fact], sign_of: SignOf, hard: bool
-) -> Iterator[dict[Product, mpq]]:
-    """Weighted products that may contradict the denials, from ever larger sets of them."""
+def _plans(
+    denials: Sequence[Fact], facts: Sequence[Fact], extra: Sequence[Fact], sign_of: SignOf, hard: bool
+) -> Iterator[dict[Product, Row]]:
+    """Ever larger sets of products."""
     seeds: list[Product] = [(0, (denial,)) for denial in denials]
-    plans = [(seeds, 0, 0)]
-    if hard:
-        (denial,) = denials
-        present = _atoms(denial)
-        related = [fact for fact in facts if _atoms(fact) & present]
-        units = [1 << 8 * (ATOMS - 1 - atom) for atom in sorted(set().union(*map(_atoms, related)))]
-        scaled: list[Product] = [(unit, (denial,)) for unit in units if sign_of(unit)]
-        inner = [fact for fact in related if _atoms(fact) <= present and len(fact.row) > 1]
-        pairs: list[Product] = [(0, pair) for pair in combinations_with_replacement([denial, *inner[-14:]], 2)]
-        plans = [
-            (seeds, 1, 200),
-            (seeds, 3, 200),
-            (seeds + scaled, 1, 400),
-            (seeds + pairs, 0, 0),
-            (seeds + scaled, 2, 500),
-        ]
-    for start, rounds, most in plans:
-        chosen = _prune(_grow(start, facts, sign_of, rounds, most), sign_of)
+    if not hard:
+        yield _grow(seeds, facts, sign_of, 0, 0)
+        return
+    yield _grow(seeds, facts, sign_of, 1, 200)
+    if extra:
+        yield _grow(seeds, [*facts, *extra], sign_of, 1, 200)
+    present = _atoms(denials[0])
+    related = [fact for fact in facts if _atoms(fact) & present]
+    inner = [fact for fact in related if _atoms(fact) <= present and len(fact.row) > 1]
+    yield _grow(
+        seeds + [(0, pair) for pair in combinations_with_replacement([*denials, *inner[-14:]], 2)], facts, sign_of, 0, 0
+    )
+    units = [1 << 8 * (ATOMS - 1 - atom) for atom in sorted(set().union(*map(_atoms, related)))]
+    scaled: list[Product] = [(unit, tuple(denials)) for unit in units if sign_of(unit)]
+    yield _grow(seeds, [*facts, *extra], sign_of, 3, 200)
+    yield _grow(seeds + scaled, facts, sign_of, 1, 400)
+    yield _grow(seeds + scaled, facts, sign_of, 2, 500)
+
+
+def candidates(
+    denials: Sequence[Fact], facts: Sequence[Fact], extra: Sequence[Fact], sign_of: SignOf, hard: bool
+) -> Iterator[dict[Product, mpq]]:
+    """Weighted products that may contradict the denials. `extra` facts are tried only if the others fail."""
+    for plan in _plans(denials, facts, extra, sign_of, hard):
+        chosen = _prune(plan, sign_of)
         products = list(chosen)
-        if len(denials) == 1 and not any(denials[0] in product[1] for product in products):
-            continue
-        if weights := conflict([(chosen[product], sign_of_product(product, sign_of)) for product in products], sign_of):
-            yield {products[position]: weight for position, weight in weights.items() if weight}
+        if any(fact in denials for _, factors in products for fact in factors):
+            weights = conflict([(chosen[product], sign_of_product(product, sign_of)) for product in products], sign_of)
+            if weights:
+                yield {products[position]: weight for position, weight in weights.items() if weight}
 
 
 def _atoms(fact: Fact) -> set[int]:

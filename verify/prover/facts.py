@@ -127,7 +127,9 @@ class Facts:
         for direction in (1, -1):
             if self._recorded(poly * direction, True):
                 return 2 * direction
-        for effort in (False, True)[: 1 + hard]:
+        # A logarithm's sign is rarely linear in the facts, and nearly always the one guessed.
+        logarithmic = hard and not self.logs.keys().isdisjoint(atoms_of(poly))
+        for effort in (False, True)[logarithmic : 1 + hard]:
             for direction in (1, -1):
                 if self.shows(poly * direction, True, effort):
                     self._keep(poly * direction, ">")
@@ -136,6 +138,14 @@ class Facts:
                 if self.shows(poly * direction, False, effort):
                     return direction
         return 0
+
+    def guess(self, poly: Poly) -> int:
+        """The sign of the constant terms, or 0. It only orders the attempts: a wrong one is slow to fail."""
+        constant = RING.from_dict(
+            {term: c for term, c in poly.terms() if all(i in self.balls for i, k in enumerate(term) if k)}
+        )
+        ball = self.ball(constant)
+        return 0 if ball is None else (ball > 0) - (ball < 0)
 
     def _recorded(self, poly: Poly, strict: bool) -> bool:
         fact = self.known.get(str(poly / abs(poly.leading_coefficient()))) if poly else None
@@ -156,17 +166,14 @@ class Facts:
         denial = Fact(-poly, ">=" if strict else ">")
         if self._refutes([denial], hard=False) or self._by_factors(poly, strict, hard):
             return True
-        if self._by_exponential(poly, strict, hard):
-            return True
+        if (product := self._exponentiated(poly)) is not None:
+            return self.shows(product, strict, hard)
         if not hard:
             return False
         for atom in atoms_of(poly):
             if abs(self.signs.get(atom, 0)) < 2 and (known := self.sign(RING.gen(atom), hard=False)):
                 self._keep(RING.gen(atom) * known, ">" if abs(known) == 2 else ">=")
-        if self._refutes([denial], hard=True) or self._by_squaring(poly, strict):
-            return True
-        cleared = self._cleared(poly)
-        return bool(cleared) and self._refutes([denial], True, cleared)
+        return self._refutes([denial], True, self._cleared(poly)) or self._by_squaring(poly, strict)
 
     def _cleared(self, poly: Poly) -> list[Fact]:
         """The linear facts about the polynomial's atoms, times denominators such as 1 - m0."""
@@ -180,7 +187,7 @@ class Facts:
         return self.absurd or self._refutes(list(self.known.values()), hard=False)
 
     def _refutes(self, denials: list[Fact], hard: bool, extra: Sequence[Fact] = ()) -> bool:
-        found = candidates(denials, [*self.known.values(), *extra], self.monomial_sign, hard)
+        found = candidates(denials, list(self.known.values()), extra, self.monomial_sign, hard)
         return any(map(self._is_contradiction, found))
 
     def _is_contradiction(self, weights: dict[Product, Any]) -> bool:
@@ -210,18 +217,18 @@ class Facts:
             direction *= known**power
         return self.shows(last if direction > 0 else -last, strict, hard)
 
-    def _by_exponential(self, poly: Poly, strict: bool, hard: bool) -> bool:
-        """A sum of multiples of logarithms is positive when the product of the powers exceeds 1."""
+    def _exponentiated(self, poly: Poly) -> Poly | None:
+        """A sum of multiples of logarithms has the sign of the product of the powers, less 1."""
         if poly.total_degree() != 1 or not all(atom in self.logs for atom in atoms_of(poly)):
-            return False
+            return None
         poly = poly / min(abs(c) for term, c in poly.terms() if any(term))
         poly *= lcm(*(int(c.q) for term, c in poly.terms() if any(term)))
         sides = {True: ONE, False: ONE}
         for term, c in poly.terms():
             if abs(c) > 16:
-                return False
+                return None
             sides[c > 0] *= self.logs[term.index(1)] ** int(abs(c)) if any(term) else self.euler(abs(c))
-        return self.shows(sides[True] - sides[False], strict, hard)
+        return sides[True] - sides[False]
 
     def _by_squaring(self, poly: Poly, strict: bool) -> bool:
         parts = self._around_root(poly)

@@ -128,8 +128,7 @@ class Scope(Facts):
         constant, factors = factored(poly)
         result: Counter[Factor] = Counter()
         for factor, power in factors:
-            # Guess the sign that would make the whole positive: a wrong guess is slow to fail.
-            guess = 1 if constant > 0 else -1
+            guess = (len(factor) > 1 and self.guess(factor)) or (1 if constant > 0 else -1)
             known = guess * self.sign(factor * guess)
             if abs(known) < least:
                 raise Open("a denominator, or the argument of a logarithm or root, has no known sign")
