@@ -59,6 +59,6 @@ def test_explain_gives_the_chain_and_the_neighbours(whole, printed):
 
 def test_constants_tell_a_search_that_found_nothing_from_no_search(printed):
     row = ConstantRow(name="c", meaning="", printed="8", used_in=["B.5"], supported="4", binds="B.5/mass")
-    assert "refuted" not in printed(terminal.constants([row]))
-    assert "no counterexample found as far as 0" in printed(terminal.constants([replace(row, searched_to="0")]))
-    assert "at 2, by a certified" in printed(terminal.constants([replace(row, refuted="2", refutes="B.5/regret")]))
+    assert re.search(r"^c +8 +4 +not searched +B.5 *\n +B.5/mass", printed(terminal.constants([row])), re.M)
+    assert "not as far as 0" in printed(terminal.constants([replace(row, searched_to="0")]))
+    assert "B.5/regret" in printed(terminal.constants([replace(row, refuted="2", refutes="B.5/regret")]))

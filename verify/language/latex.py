@@ -207,9 +207,9 @@ class Printer:
         if exponent is S.Half:
             return Tex(rf"\sqrt{{{inner.flat}}}", Binds.CALL)
         if isinstance(base, sympy.log):
-            inner = Tex(inner.fenced("[", "]"))
+            inner = Tex(Tex(inner.flat).fenced("[", "]"))
         elif inner.binds < Binds.ATOM or (re.search(r"[\^']", inner.text) and not isinstance(base, sympy.Abs)):
-            inner = Tex(inner.fenced())
+            inner = Tex(Tex(inner.flat).fenced())
         above = f"{exponent.p}/{exponent.q}" if exponent.is_Rational and exponent.q > 1 else self.tex(exponent).flat
         return Tex(f"{inner.text}^{_group(above)}", Binds.CALL)
 
@@ -263,7 +263,7 @@ def _number(above: int, below: int) -> Tex:
     if below == 1:
         return Tex(str(above))
     places = below.bit_length()
-    if below % 5 == 0 and 10**places % below == 0 and above > min(below, 9):
+    if below % 5 == 0 and 10**places % below == 0 and (above > min(below, 9) or below >= 100):
         return Tex(f"{Context(prec=above.bit_length() + places).divide(Decimal(above), below):f}")
     return Tex(rf"\frac{{{above}}}{{{below}}}", Binds.FRACTION)
 
@@ -283,6 +283,8 @@ def _times(left: Tex, right: Tex) -> Tex:
     )
     if dot:
         gap = r" \cdot "
+    elif right.text.startswith((r"\sum", r"\int")):
+        gap = BREAK
     elif len(left.text) > LONG // 2 and len(left.text + right.text) > 2 * LONG:
         gap = BREAK + r"\cdot "
     else:

@@ -51,7 +51,7 @@ def regret(_: Report) -> Figure:
     ones = [n // 2 + int(math.sqrt(n / 2 * math.log(math.log(math.e**math.e + n / 4)))) for n in lengths]
     panels = {"A typical path": map(coin, lengths, ones), "An adversarial path: all ones": map(coin, lengths, lengths)}
     figure = Figure((WIDTH, 3.3))
-    figure.subplots_adjust(0.085, 0.14, 0.98, 0.91, wspace=0.1)
+    figure.subplots_adjust(0.1, 0.16, 0.975, 0.91, wspace=0.12)
     for axes, (title, paths) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
         for (name, values), (colour, line, _marker) in zip(regrets(list(paths)).items(), _LOOKS, strict=True):
             axes.plot(powers, np.minimum(values, 1000), color=colour, linestyle=line, label=_STRATEGIES[name])
@@ -68,7 +68,7 @@ def growth(_: Report) -> Figure:
     batch = _batch(paths)
     divergence = batch.best("uniform").mid / n
     figure = Figure((WIDTH, 3.3))
-    figure.subplots_adjust(0.1, 0.15, 0.98, 0.97)
+    figure.subplots_adjust(0.11, 0.17, 0.98, 0.97)
     axes = figure.subplots()
     axes.plot(divergence[[0, -1]], divergence[[0, -1]], color="#999999", linewidth=0.8, label="the best possible")
     for place, ((name, values), (colour, _line, marker)) in enumerate(zip(regrets(paths).items(), _LOOKS, strict=True)):
@@ -97,7 +97,7 @@ def branches(report: Report, label: str) -> tuple[Batch, dict[int, tuple[Array, 
 
 def slack(report: Report) -> Figure:
     figure = Figure((WIDTH, 3.3))
-    figure.subplots_adjust(0.085, 0.14, 0.98, 0.91, wspace=0.16)
+    figure.subplots_adjust(0.1, 0.16, 0.975, 0.91, wspace=0.22)
     for axes, label in zip(figure.subplots(1, 2, sharey=True), ("4.1", "E.1"), strict=True):
         batch, found = branches(report, label)
         for (number, (rows, slacks)), (colour, _line, marker) in zip(found.items(), _LOOKS, strict=True):
@@ -108,7 +108,7 @@ def slack(report: Report) -> Figure:
         axes.set(title=f"Theorem {label}", xlabel="V", xlim=(-11, 31), ylim=(0, 20), yticks=range(0, 21, 5))
         _decades(axes, x=range(-10, 31, 10))
     figure.axes[0].set_ylabel("least slack, in nats")
-    figure.axes[1].legend(loc="upper right")
+    figure.axes[1].legend(loc="upper center", ncols=2, columnspacing=0.2, handletextpad=0)
     return figure
 
 
@@ -118,7 +118,7 @@ def plane(report: Report) -> Figure:
     unit = 2 * np.minimum(batch.paths.m0, batch.paths.rest)
     x, y = np.log10(unit**2 * batch.V.mid + 1e-300), np.log10(unit * np.abs(batch.S.mid) + 1e-300)
     figure = Figure((WIDTH, 4.2))
-    figure.subplots_adjust(0.11, 0.12, 0.98, 0.98)
+    figure.subplots_adjust(0.135, 0.13, 0.97, 0.97)
     axes = figure.subplots(subplot_kw={"xlim": (-10, 30), "ylim": (-10, 30)})
     for (number, (rows, _)), (colour, _line, marker) in zip(found.items(), _LOOKS, strict=True):
         rows = rows[(x[rows] > -10) & (y[rows] > -10)][:160]

@@ -1,17 +1,22 @@
 """The figure of what rests on what."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.path import Path as Curve
 
 from verify.audit.model import FAILING, Report
 from verify.report.story import MARKS, Section, Story
+from verify.wealth.batch_rough import Array
 
 Edge = tuple[str, str]
+Spot = tuple[int, int]  # column, row
 _FILLS = {"proved": "#d3eedd", "holds": "#dbe8f8", "violated": "#f6c9c5", "undefined": "#f0d7f2"}
 ACROSS = 5  # boxes in a row
+BOX = (0.4, 0.26)  # half the width and height of one, in columns and rows
 
 
 def direct_edges(uses: Mapping[str, Sequence[str]]) -> list[Edge]:
@@ -34,23 +39,18 @@ def direct_edges(uses: Mapping[str, Sequence[str]]) -> list[Edge]:
     return [(used, label) for label in uses for used in kept[label] if not any(used in below[o] for o in kept[label])]
 
 
-def layout(labels: Sequence[str], edges: Sequence[Edge]) -> dict[str, tuple[int, int]]:
-    """A column and a row for each result: under all that it cites, and placed to keep the arrows short and clear."""
+def layout(labels: Sequence[str], edges: Sequence[Edge]) -> dict[str, Spot]:
+    """A column and a row for each result: under all that it cites, and placed to keep the arrows short."""
     linked = [label for label in labels if any(label in edge for edge in edges)]
-    place: dict[str, tuple[int, int]] = {}
+    place: dict[str, Spot] = {}
     for waiting in (linked, [label for label in labels if label not in linked]):
         while waiting := [label for label in waiting if label not in place]:
             row = 1 + max((at for _, at in place.values()), default=-1)
             ready = [label for label in waiting if all(start in place for start, end in edges if end == label)]
             place |= {label: (column, row) for column, label in enumerate(ready[:ACROSS])}
 
-    def cost(trial: Mapping[str, tuple[int, int]]) -> float:
-        taken, total = set(trial.values()), 0.0
-        for start, end in edges:
-            (x0, y0), (x1, y1) = trial[start], trial[end]
-            passes = ((x0 + (x1 - x0) * (y - y0) / (y1 - y0), y) for y in range(y0 + 1, y1))
-            total += (x1 - x0) ** 2 + 12 * sum((round(x), y) in taken and abs(x - round(x)) < 0.45 for x, y in passes)
-        return total
+    def cost(trial: Mapping[str, Spot]) -> int:
+        return sum((trial[start][0] - trial[end][0]) ** 2 for start, end in edges)
 
     best, improved = cost(place), True
     while improved:
@@ -64,25 +64,34 @@ def layout(labels: Sequence[str], edges: Sequence[Edge]) -> dict[str, tuple[int,
     return place
 
 
+def route(start: Spot, end: Spot, boxes: Sequence[Spot]) -> Array:
+    """The control points of the straightest cubic that passes behind the fewest boxes."""
+    first = np.add(start, (0, BOX[1]))
+    last = np.add(end, (0.05 * (start[0] - end[0]), -BOX[1]))
+    bends = np.array(sorted(product(np.linspace(-1.5, 1.5, 13), repeat=2), key=lambda pair: np.abs(pair).sum()))
+    controls = np.repeat(np.linspace(first, last, 4)[None], len(bends), axis=0)
+    controls[:, 1:3, 0] += bends
+    t = np.linspace(0.03, 0.97, 40)[:, None]
+    points = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ controls
+    hidden = (np.abs(points[:, :, None] - np.array(boxes)) < BOX).all(axis=3).sum(axis=(1, 2))
+    outside = (np.abs(points[:, :, 0] - (ACROSS - 1) / 2) > ACROSS / 2).sum(axis=1)
+    return controls[np.argmin(hidden + outside)]
+
+
 def dependencies(report: Report) -> Figure:
     sections = {section.label: section for section in Story(report, {}).results}
     edges = direct_edges({label: section.uses for label, section in sections.items()})
     place = layout(list(sections), edges)
     rows = 1 + max(row for _, row in place.values())
-    figure = Figure((6.4, 0.62 * rows))
+    figure = Figure((6.4, 0.72 * rows))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.55, ACROSS - 0.45), ylim=(rows - 0.5, -0.5))
     axes.set_axis_off()
     for start, end in edges:
-        (x0, y0), (x1, y1) = place[start], place[end]
-        ends = (x0, y0 + 0.3), (x1 + (x0 - x1) * 0.05, y1 - 0.3)
-        axes.add_artist(
-            FancyArrowPatch(
-                *ends, arrowstyle="-|>", mutation_scale=9, color="#566070", linewidth=0.8, shrinkA=0, shrinkB=0
-            )
-        )
+        curve = Curve(route(place[start], place[end], list(place.values())), [Curve.MOVETO, *[Curve.CURVE4] * 3])
+        axes.add_patch(FancyArrowPatch(path=curve, arrowstyle="-|>", mutation_scale=9, color="#566070", linewidth=0.8))
     for label, section in sections.items():
         text = f"{label}\n{MARKS[section.verdict]} {section.verdict}"
-        axes.text(*place[label], text, ha="center", va="center", fontsize=8.5, bbox=_box(section))
+        axes.text(*place[label], text, ha="center", va="center", fontsize=9, bbox=_box(section))
     return figure
 
 

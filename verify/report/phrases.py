@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from sympy import Limit
@@ -13,7 +13,7 @@ from proofs.paper import RESULTS
 from proofs.priors import m0
 from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Witness
 from verify.language.unfold import free_names, unfold
-from verify.report.numbers import apart, brief, rounded
+from verify.report.numbers import apart, brief, rounded, size
 from verify.report.story import SEVERITIES, Entry, Finding, Section, Story, name_of, tally
 
 MOST_VALUES = 8  # a path with more distinct values is only summarised
@@ -33,6 +33,8 @@ def counted(count: int, noun: str) -> str:
 
 def listed(words: Iterable[str]) -> str:
     *most, last = list(words) or [""]
+    if most and any(" and " in word for word in (*most, last)):
+        return "; ".join([*most, f"and {last}"])
     return f"{', '.join(most)} and {last}" if most else last
 
 
@@ -64,10 +66,11 @@ def standing(section: Section, story: Story) -> str:
     findings = story.findings_in(section.gaps or section.statements)
     mended = bool(findings) and all(finding.mended for finding in findings)
     if section.gaps:
-        gaps, steps = ("a gap", "step is") if len(section.gaps) == 1 else (f"{len(section.gaps)} gaps", "steps are")
+        gaps, steps = ("a gap", "step is") if len(findings) == 1 else (f"{len(findings)} gaps", "steps are")
         return f"It holds, but its proof has {gaps}" + (f"; the mended {steps} checked." if mended else ".")
     if section.verdict in FAILING and section.label in RESULTS:
         failing = sum(entry.failing for entry in section.statements)
+        mended &= all(entry.failing or entry.verdict in HOLDING for entry in section.statements)
         share = f"{failing} of its {len(section.statements)} statements" if len(section.statements) > 1 else "It"
         return f"{share} {'fail' if failing > 1 else 'fails'} as printed" + (
             "; as mended, all hold." if mended else "."
@@ -88,7 +91,7 @@ def outcome_sentences(story: Story) -> Iterator[str]:
 
 def _paper_sentences(story: Story) -> Iterator[str]:
     def names(sections: Sequence[Section]) -> str:
-        return listed(short_name(section.label) for section in sections)
+        return listed(section.name for section in sections)
 
     results = story.results
     verdicts = Counter(section.verdict for section in results)
@@ -96,10 +99,12 @@ def _paper_sentences(story: Story) -> Iterator[str]:
     parts = [
         (verdicts["proved"], "is proved", "are proved"),
         (verdicts["holds"], "holds on every case tried", "hold on every case tried"),
-        (len(failing), *(f"{verb} a statement that fails as printed ({names(failing)})" for verb in ("has", "have"))),
+        (len(failing), "has a statement that fails as printed", "have a statement that fails as printed"),
     ]
     if any(count for count, *_ in parts):
-        yield f"Of {counted(len(results), 'result')} audited, {_shares(parts)}."
+        yield f"Of {counted(len(results), 'result')} audited, {_shares(parts)}" + (
+            f": {names(failing)}." if failing else "."
+        )
 
     steps = [entry for section in results for entry in section.of_kind("step") if entry.outcome and not entry.ours]
     if steps:
@@ -108,9 +113,7 @@ def _paper_sentences(story: Story) -> Iterator[str]:
             f"Of {counted(len(steps), 'displayed proof step')}, {_shares([(broken, 'fails', 'fail')]) or 'none fails'}"
         )
         gaps = [section for section in results if section.gaps]
-        yield text + (
-            f"; this leaves a gap in the proof of {names(gaps)}, but no statement there fails." if gaps else "."
-        )
+        yield text + (f"; this leaves a gap in the proof of {names(gaps)}, whose statements hold." if gaps else ".")
 
     if findings := [finding for finding in story.findings if finding.lead not in story.own]:
         severities = Counter(finding.severity for finding in findings)
@@ -135,23 +138,24 @@ def source(entry: Entry) -> str:
     if entry.ours:
         return f"{entry.role.capitalize()} for {name}"
     in_proof = entry.claim.kind == "step" and not RESULTS[entry.claim.result].prose
-    return f"The proof of {name}" if in_proof else name
+    return f"In the proof of {name}" if in_proof else f"In {name}"
 
 
 def opening(entry: Entry) -> str:
     """How a referee introduces the formula."""
     if entry.ours or entry.claim.result not in RESULTS:
         return f"{sentence(entry.claim.title or entry.claim.id)} This claim is not the paper's own:"
-    return "One step reads:" if entry.claim.kind == "step" else "We read the claim as:"
+    quoted = f"“{entry.claim.title}”"
+    return "One step reads:" if entry.claim.kind == "step" else f"We read the claim {quoted} as:"
 
 
-def refutation(entry: Entry) -> str:
-    """The witness with both sides, or the argument that stands in for one."""
+def refutation(entry: Entry, again: bool = False) -> str:
+    """The witness with both sides, or the argument that stands in for one. Told `again`, the witness alone."""
     assert entry.outcome
     outcome, witness = entry.outcome, case(entry.claim, entry.outcome)
     there, limit = sides(outcome), "limit" in outcome.evidence
     parts = [
-        outcome.method * (limit or not there),
+        outcome.method * ((limit or not there) and not (again and witness)),
         witness and f"Take {witness}",
         there and witness and f"Then {there}",
     ]
@@ -165,8 +169,10 @@ def reach(finding: Finding, story: Story) -> str:
     parts = []
     if others := [name_of(label) for label in finding.places[1:]]:
         parts.append(f"The same applies in {listed(others)}.")
+    elif more := len(finding.entries) - 1:
+        parts.append(f"The same applies to {counted(more, 'further line')} there.")
     if finding.affects:
-        parts.append(f"It also bears on {listed(map(name_of, finding.affects))}.")
+        parts.append(f"It is used in {listed(map(name_of, finding.affects))}.")
     standing = [s.name for s in story.results if s.label in finding.places and s.verdict in HOLDING]
     if standing:
         parts.append(f"We found no fault in the statement{'s' * (len(standing) > 1)} of {listed(standing)}.")
@@ -193,15 +199,14 @@ def refuted(row: ConstantRow) -> str:
 
 def evidence(outcome: Outcome) -> str:
     """The method, and the counts that go with the verdict."""
-    told = f"{outcome.cases:,}" in outcome.method
-    counts = [
-        (outcome.cases * (not told), f"{counted(outcome.cases, 'case')} met the hypothesis"),
-        (outcome.ties, f"{outcome.ties:,} too close to a tie for the screen"),
-        (outcome.undecided, f"{outcome.undecided:,} more left undecided"),
-    ]
-    parts = [outcome.method, ", ".join(text for count, text in counts if count)]
+    counts = {
+        "Cases that met the hypothesis": outcome.cases * (f"{outcome.cases:,}" not in outcome.method),
+        "Near ties": outcome.ties,
+        "Cases left undecided": outcome.undecided,
+    }
+    parts = [outcome.method, *(f"{what}: {count:,}" for what, count in counts.items() if count)]
     if outcome.least_slack is not None and outcome.verdict in HOLDING:
-        parts.append(f"Least slack {rounded(outcome.least_slack)}" + " (an exact tie)" * outcome.tight)
+        parts.append(f"Least slack: {rounded(outcome.least_slack)}" + " (an exact tie)" * outcome.tight)
     if outcome.open_link and outcome.verdict == "holds":
         parts.append(f"Not proved: {outcome.open_link}")
     return " ".join(sentence(part) for part in parts if part)
@@ -211,7 +216,11 @@ def missed(outcome: Outcome) -> str:
     """How large an error in a bound the cases tried would not have shown."""
     if outcome.least_slack is None:
         return "not measured: the claim has no slack"
-    return "none: the bound is attained" if outcome.tight else f"up to {rounded(outcome.least_slack)}"
+    return (
+        "none: the two sides meet"
+        if outcome.tight or not size(outcome.least_slack)
+        else f"up to {rounded(outcome.least_slack)}"
+    )
 
 
 def case(claim: Claim, outcome: Outcome) -> str:
@@ -219,33 +228,42 @@ def case(claim: Claim, outcome: Outcome) -> str:
     witness = outcome.witness
     if witness is None or claim.states.has(Limit):  # no single path shows a limit
         return ""
-    room = 40 if outcome.verdict in FAILING else 14
+    room = 40 if outcome.verdict in FAILING else 8
     trees = [unfold(part, {}) for part in (claim.states, *claim.hypothesis)]
     names = set().union(*map(free_names, trees))
     on_path = bool(names - {m0} - (set(VARIABLES) - {y})) or any(tree.has(total, f, Mixed) for tree in trees)
     on_m0 = on_path or m0 in names or any(tree.has(Mass) for tree in trees)
     values = {name: value for name, value in witness.params.items() if NAMES.get(name) in names}
     values = {"m0": witness.m0, **values} if on_m0 else values
-    parts = [f"{name} = {brief(value, room)}".replace("= ~", "~ ") for name, value in values.items()]
+    parts = [f"{name} = {_near(value, {'1': '1', '1/2': '1/2'}, room)}" for name, value in values.items()]
     if on_path:
         parts.insert(1, _path(witness, room))
-    return "; ".join(parts)
+    line = "; ".join(parts)
+    return f"{line.replace('~', '')} (rounded)" if "~" in line else line
+
+
+def _near(number: str, landmarks: Mapping[str, str], room: int) -> str:
+    """A number, measured from a landmark if rounding would hide the distance."""
+    shown = brief(number, room)
+    for name, at in landmarks.items():
+        step = Fraction(number) - Fraction(at)
+        if shown.startswith("~") and abs(step) < min(Fraction(at), 1 - Fraction(at) or 1) / 100:
+            return f"{name} {'-' if step < 0 else '+'} {brief(abs(step), room)}" if step else name
+    return shown
 
 
 def _path(witness: Witness, room: int) -> str:
-    def value(text: str) -> str:
-        shown, step = brief(text, room), Fraction(text) - Fraction(witness.m0)
-        if shown.startswith("~") and abs(step) < Fraction(witness.m0) / 100:
-            return f"m0 {'-' if step < 0 else '+'} {brief(abs(step), room)}" if step else "m0"
-        return shown
-
+    landmarks = {"m0": witness.m0, "1": "1"}
     runs = witness.order if isinstance(witness.order, list) else list(witness.path.items())
     if not runs:
         return "no observations (n = 0)"
     if len(runs) > MOST_VALUES:
         n = brief(str(sum(map(int, witness.path.values()))), room)
         return f"{n} observations with {len(witness.path)} distinct values, listed in report.json"
-    seen = [f"{value(x)} ({'once' if count == '1' else brief(count, room) + ' times'})" for x, count in runs]
+    seen = [
+        f"{_near(x, landmarks, room)} ({'once' if count == '1' else brief(count, room) + ' times'})"
+        for x, count in runs
+    ]
     if isinstance(witness.order, list):
         return "X = " + ", ".join(run.removesuffix(" (once)") for run in seen)
     return "X = " + listed(seen) + (f", {witness.order}" if witness.order else "")
@@ -256,6 +274,8 @@ def sides(outcome: Outcome) -> str:
     witness = outcome.witness
     if witness is None or (witness.left is None and witness.right is None):
         return ""
+    if witness.left == witness.right:
+        return f"both sides are {rounded(witness.left, 6)}"
     left, right = (
         apart(witness.left, witness.right)
         if witness.left and witness.right and outcome.verdict in FAILING

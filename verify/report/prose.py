@@ -14,13 +14,13 @@ _SYMBOLS = {
     "lambda*": r"\lambda^*",
     **{f"lambda{mark}": rf"\lambda{mark}" for mark in ("_1", "_2", "")},
     **{name.name: name.latex for name in NAMES.values() if not isinstance(name, Constant) and name.name not in "aby"},
-    **{name: name for name in ("e", "X", "W_0", "W_n")},
+    **{name: name for name in ("e", "f_n", "W_0", "W_n")},
     "I_m0": "I_{m_0}",
     "KL_inf": r"\mathrm{KL}_{\mathrm{inf}}",
     "E_alpha": r"\mathcal{E}_\alpha",
 }
-_SYMBOL = rf"(?<![\w\\])(?:{'|'.join(map(re.escape, _SYMBOLS))})(?!\w)"
-_TERM = rf"[(|]*(?:(?:ln|sqrt) ?[(|]*)*(?:{_SYMBOL}|-?\d+(?:\.\d+)?(?:e-?\d+|e)?)[)|]*"
+_SYMBOL = rf"(?<![A-Za-z_\\])(?:{'|'.join(map(re.escape, _SYMBOLS))})(?!\w)"
+_TERM = rf"[(|]*(?:(?:ln|sqrt) ?[(|]*)*(?:\d*{_SYMBOL}|-?\d+(?:\.\d+)?(?:e-?\d+|e)?)[)|]*"
 _FORMULA = re.compile(rf"(?<![\w./'-]){_TERM}(?:(?: (?:[<>]=?|[-+=]) |[/^]|(?=\()){_TERM})*(?!\w|[-.]\w)")
 
 
@@ -36,7 +36,7 @@ def typeset(text: str, quote: Markupper, math: Markupper) -> Markup:
             formula = formula[:-1]
         while formula.count("(") > formula.count(")") and formula.startswith("("):
             start, formula = start + 1, formula[1:]
-        if re.search(_SYMBOL, formula):
+        if re.search(rf"{_SYMBOL}|\^|\de\d", formula):
             parts += [quote(text[done:start]), math(_latex(formula))]
             done = start + len(formula)
     return Markup().join([*parts, quote(text[done:])])

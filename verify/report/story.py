@@ -126,8 +126,10 @@ class Section:
 
     @property
     def least_slack(self) -> str | None:
-        """Over the statements that hold."""
-        holding = [entry.outcome for entry in self.statements if entry.outcome and entry.verdict in HOLDING]
+        """Over the statements that hold and, where some of those bound a regret, over these alone."""
+        bounds = [entry for entry in self.statements if entry.verdict in HOLDING]
+        bounds = [entry for entry in bounds if _bounds_regret(entry.claim)] or bounds
+        holding = [entry.outcome for entry in bounds if entry.outcome]
         return min((outcome.least_slack for outcome in holding if outcome.least_slack), key=size, default=None)
 
     @property
@@ -182,6 +184,10 @@ class Finding:
 
     def repairs_of(self, entry: Entry) -> list[Entry]:
         return [repair for repair in self.repairs if entry.claim.id in repair.claim.mends]
+
+
+def _bounds_regret(claim: Claim) -> bool:
+    return bool(claim.states.is_Relational and claim.states.lhs.is_Symbol and claim.states.lhs.name.startswith("R_"))
 
 
 def _gravity(entry: Entry) -> int:

@@ -13,7 +13,7 @@ from verify.audit.model import ConstantRow, Outcome, Report
 from verify.language.text import hypothesis_text, text
 from verify.report import phrases
 from verify.report.numbers import rounded, thousands
-from verify.report.phrases import printable
+from verify.report.phrases import counted, printable
 from verify.report.story import Entry, Finding, Section, Story, name_of
 
 SCREEN = 22  # the lines of a 24-line screen that the command's last line and the prompt leave
@@ -30,7 +30,8 @@ _STYLES = {
 def summary(report: Report, claims: Mapping[str, Claim]) -> RenderableType:
     """Findings, then a row a claim. The whole paper gets a row a result, and fits one screen."""
     story = Story(report, claims)
-    head = [_line(f"{report.paper}: {phrases.tallied(story.entries.values())}", "bold", fit=story.whole)]
+    count = f"{counted(len(story.entries), 'claim')}, {counted(len(story.findings), 'finding')}"
+    head = [_line(f"{report.paper}: {count}." + " These claims fail:" * bool(story.findings), "bold")]
     if not story.whole:
         findings = [part for finding in story.findings for part in _finding(finding)]
         changes = list(_changes(story))
@@ -39,7 +40,7 @@ def summary(report: Report, claims: Mapping[str, Claim]) -> RenderableType:
     table, height = _results(story.results)
     own: list[RenderableType] = [Text(), _claims(story.own)] if story.own else []
     unsettled = ", ".join(entry.claim.id for entry in story.unsettled)
-    head = [*_changes(story), *head, *[_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled)]
+    head = [*_changes(story), *[_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled), *head]
     return Group(*head, *_brief_findings(story.findings, SCREEN - len(head) - height), table, *own)
 
 
@@ -71,14 +72,20 @@ def one_claim(outcome: Outcome, claim: Claim) -> RenderableType:
 
 def constants(rows: Sequence[ConstantRow]) -> RenderableType:
     """For each constant: as printed, as far as the proofs go, and where a counterexample appears."""
-    parts: list[RenderableType] = []
+    table = _table("constant", "printed", "supported, and the link that binds", "first refuted", "used in")
     for row in rows:
-        fields = [("printed", row.printed), ("used in", ", ".join(row.used_in)), ("supported", phrases.supported(row))]
-        parts += [
-            _line(row.name, "bold") + _line(f": {row.meaning}"),
-            Padding(_fields([*fields, ("refuted", phrases.refuted(row))]), (0, 0, 0, 2)),
-        ]
-    return Group(*parts)
+        unrefuted = [f"not as far as {row.searched_to}" if row.searched_to else "not searched"]
+        cells = (
+            [row.name],
+            [row.printed],
+            [row.supported, row.binds or "(end of the range)"] if row.supported else [phrases.supported(row)],
+            [row.refuted, row.refutes or ""] if row.refuted else unrefuted,
+            [" ".join(row.used_in)],
+        )
+        table.add_row(*(Text("\n").join(map(_line, cell)) for cell in cells))
+    for column, width in zip(table.columns, (18, 7, 19, 17, 15), strict=True):
+        column.max_width = width
+    return table
 
 
 def _line(words: str, style: str = "", fit: bool = False) -> Text:
@@ -130,7 +137,7 @@ def _brief_findings(findings: Sequence[Finding], room: int) -> Iterator[Text]:
 def _finding(finding: Finding) -> Iterator[RenderableType]:
     severity = f" ({finding.severity})" if finding.severity else ""
     yield Text()
-    yield _line(f"Finding {finding.number}{severity}: {finding.title}", "bold")
+    yield _line(f"Finding {finding.number}{severity}, against: {finding.title}", "bold")
     for entry in finding.entries:
         assert entry.outcome
         repairs = ", ".join(f"{repair.claim.id} ({repair.verdict})" for repair in finding.repairs_of(entry))

@@ -12,6 +12,8 @@ from sympy import sympify
 from proofs.claim import Claim, Family
 from verify.language.latex import BREAK, Binds, Printer, abbreviations
 
+LINE = 130  # characters of LaTeX that fill a line of a display
+
 
 @dataclass(frozen=True)
 class Display:
@@ -19,6 +21,7 @@ class Display:
 
     states: str
     clauses: list[tuple[str, list[str]]]
+    definitions: list[str]  # those too long for a clause
 
 
 def display(claim: Claim, printer: Printer) -> Display:
@@ -28,14 +31,16 @@ def display(claim: Claim, printer: Printer) -> Display:
         for whole in (claim.given, claim.added)
     )
     constants = [printer.tex(next(iter(name.domain), name)).text for name in claim.exists]
+    definitions = [printer.definition(name) for name in abbreviations(*parts)]
+    long = [definition for definition in definitions if len(definition) > LINE and BREAK in definition]
     clauses = [
         ("for some constants", constants),
         ("given", given),
         ("we add", added),
-        ("where", [printer.definition(name) for name in abbreviations(*parts)]),
+        ("where", [definition for definition in definitions if definition not in long]),
         ("checked on the paths", _family(claim.on, printer) if isinstance(claim.on, Family) else []),
     ]
-    return Display(printer.tex(claim.states).text, [clause for clause in clauses if clause[1]])
+    return Display(printer.tex(claim.states).text, [clause for clause in clauses if clause[1]], long)
 
 
 def _family(family: Family, printer: Printer) -> list[str]:
@@ -61,29 +66,31 @@ def mathml(formula: str) -> Markup:
 def _piece(formula: str, continues: bool) -> str:
     # Browsers add none of TeX's thin spaces around ln, and space a bar or a leading minus as an operator.
     formula = re.sub(r"(?<=[\w})|])\\ln", r"\\,\\ln", formula)
-    formula = re.sub(r"\\ln (?=.)", r"\\ln\\,", formula).replace(r"\operatorname", r"\mathrm")
-    formula = re.sub(r"(\\(?:le|ge|ne|to|in)|[<>=,]) -", r"\1 {-}", formula)
-    body = convert(formula).partition("<mrow>")[2].removesuffix("</mrow></math>")
+    formula = re.sub(r"\\(ln|min|max) (?=.)", r"\\\1\\,", formula).replace(r"\operatorname", r"\mathrm")
+    formula = re.sub(r"(\\(?:le|ge|ne|to|in)|[<>=,]|if \}) -", r"\1 {-}", formula)
+    body = convert(formula, display="block").partition("<mrow>")[2].removesuffix("</mrow></math>")
     body = re.sub(r"&#x(?!0003[CE]|00026)\w+;", lambda code: html.unescape(code[0]), body)
-    body = re.sub(r"<mo([^>]*)>\|<", r'<mo\1 lspace="0" rspace="0">|<', body)
+    body = re.sub(r"<mo([^>]*)>([|/()]|sup)<", r'<mo\1 lspace="0" rspace="0">\2<', body)
     body = body.replace("<mrow><mo>\N{MINUS SIGN}</mo></mrow>", '<mo form="prefix">\N{MINUS SIGN}</mo>')
     body = re.sub(r">\\([{}])<", r">\1<", body)  # the converter leaves the backslash of \biggl\{
-    body = re.sub(r"<mo>(min|max)</mo>", r"<mi>\1</mi>", body)
+    body = re.sub(r"<mo>(min|max|\N{INFINITY})</mo>", r"<mi>\1</mi>", body)
     if continues:
         body = re.sub(r"^<mo>", '<mo form="infix">', body)
-    return f"<math>{body}</math>"
+    return f"<math>{body}</math>" + "\N{THIN SPACE}" * formula.endswith(",")
 
 
 def one_line(formula: str) -> str:
-    r"""For Markdown. GitHub refuses \operatorname, and takes * for emphasis."""
-    return formula.replace(BREAK, " ").replace(r"\operatorname", r"\mathrm").replace("*", r"\ast")
+    r"""For Markdown, which may take * for emphasis and \{ for an escape. GitHub also refuses \operatorname."""
+    safe = {BREAK: " ", r"\operatorname": r"\mathrm", "*": r"\ast", r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\,": " "}
+    return re.sub("|".join(map(re.escape, safe)), lambda found: safe[found[0]], formula).strip()
 
 
-def lines(formula: str, width: int = 130) -> str:
+def lines(formula: str) -> str:
     """For a Markdown display: a long formula is set over several lines."""
     rows = [""]
     for piece in formula.split(BREAK):
-        if rows[-1] and len(rows[-1] + piece) > width:
+        natural = rows[-1].endswith(",") or re.match(r"[<>=]|\\[lg]e ", piece)  # a relation, or a list's next member
+        if rows[-1] and (len(rows[-1] + piece) > LINE or (natural and len(formula) > LINE < 4 * len(rows[-1]))):
             rows.append("")
         rows[-1] += f" {piece}"
     if len(rows) == 1:

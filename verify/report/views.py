@@ -41,8 +41,13 @@ def views(report: Report, claims: Mapping[str, Claim], drawn: Mapping[str, bytes
         "not_checked": NOT_CHECKED if told.results else (),
         "editorial": EDITORIAL if told.whole else (),
     }
-    web, markdown = _environment(escape, typeset.mathml), _environment(prose.markdown, _dollars)
-    pages = {"report.html": web, "junit.xml": web, "report.md": markdown, "referee.md": markdown}
+    web = _environment(escape, typeset.mathml)
+    pages = {
+        "report.html": web,
+        "junit.xml": web,
+        "report.md": _environment(prose.markdown, lambda formula: Markup(f"$`{typeset.one_line(formula)}`$")),
+        "referee.md": _environment(prose.markdown, lambda formula: Markup(f"${typeset.one_line(formula)}$")),
+    }
     files = {name: environment.get_template(f"{name}.j2").render(context) for name, environment in pages.items()}
     return {name: page.encode() for name, page in files.items()} | {
         f"figures/{name}.svg": figures[name] for name in names
@@ -69,13 +74,13 @@ def _environment(quote: prose.Markupper, math: prose.Markupper) -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {
-        "mathml": typeset.mathml,
-        "one_line": lambda formula: Markup(typeset.one_line(formula)),
+        "math": math,
         "lines": lambda formula: Markup(typeset.lines(formula)),
         "rounded": numbers.rounded,
         "anchor": _anchor,
         "commas": lambda count: f"{count:,}" if count else "",
         "sentence": phrases.sentence,
+        "name_of": story.name_of,
         "short_name": phrases.short_name,
         "prose": ours,
         "value": lambda text: math(latex(parse(text))),
@@ -87,10 +92,6 @@ def _environment(quote: prose.Markupper, math: prose.Markupper) -> Environment:
 
 def _listing(code: str) -> str:
     return "\n".join(map(phrases.printable, code.strip().split("\n")))
-
-
-def _dollars(formula: str) -> Markup:
-    return Markup(f"${typeset.one_line(formula)}$")
 
 
 def _anchor(name: str) -> str:
