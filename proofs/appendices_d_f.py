@@ -1,12 +1,13 @@
 """Appendices D and F, and Remark 4: the betting game, and a supermartingale that is no martingale."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Abs, And, Eq, Expr, Max, Ne, Piecewise
 from sympy import log as ln
 
 from proofs.claim import Claim, Trial, repair, result, step
-from proofs.notation import NAMES, W, a, b, delta, hi, lam, lam1, lam2, lam_star, lo, m0, p, q, total, x, y, z
+from proofs.notation import NAMES, S, W, a, b, delta, hi, lam, lam1, lam2, lam_star, lo, m0, n, p, q, total, x, y, z
 from proofs.reasons import Cases
 from proofs.symbols import Name
 
@@ -25,8 +26,10 @@ def appendix_d() -> Iterator[Claim]:
         Eq(ln(W(lam_star)), total(ln(1 - lam_star * y))),
         note="A logarithm has dropped out of the sum. Theorem 3.1 has the intended form.",
     )
-    payoff = q * (1 - lam * (1 - m0)) + (1 - q) * (1 - lam * (0 - m0))
-    yield Claim("fair", "A bet is fair when the mean q is m0", Eq(payoff, 1 - lam * (q - m0)), [q >= 0, q <= 1], by=())
+    fair = Eq(total(1 - lam * y) / n, 1 - lam * (S / n))
+    yield Claim(
+        "fair", "Under a path's empirical law, a bet pays 1 on average if the mean is m0", fair, [n >= 1], by=()
+    )
     yield Claim(
         "solvent",
         "No bet on offer loses more than its stake",
@@ -39,8 +42,13 @@ def appendix_d() -> Iterator[Claim]:
         r"\sum_{i=1}^{n} \ln \int \pi_i(\lambda)(1 - \lambda(X_i - m_0)) \, d\lambda",
         "the log-wealth in the game",
     )
-    for strategy in ("uniform", "robbins", "oj", "aggregate"):
-        title = f"Played round by round, the game gives the wealth of the {strategy} strategy"
+    for strategy, name in (
+        ("uniform", "uniform mixture"),
+        ("robbins", "modified Robbins mixture"),
+        ("oj", "Orabona-Jun mixture"),
+        ("aggregate", "aggregate"),
+    ):
+        title = f"Played round by round with the posterior as pi_i, the game gives the wealth of the {name}"
         yield Claim(f"game-{strategy}", title, Eq(played, NAMES[f"lnW_{strategy}"]), on=Trial("game", strategy))
 
 
@@ -72,18 +80,26 @@ def remark_4() -> Iterator[Claim]:
         ),
         given,
         by=(),
+        supplied=True,
     )
 
 
 @result("appendix-F", "Appendix F", "A supermartingale that is no martingale", prose=True)
 def appendix_f() -> Iterator[Claim]:
-    # p is the paper's weight pi; a and b are the wealths of the two bets at time n - 1.
-    given = [p > 0, p < 1, a > 0, b > 0, lam1 > 0, lam2 < 0]
+    letters = "Here p is the paper's weight pi, and a and b are the two bets' wealths at time n - 1."
+    yield from (replace(claim, added=[a > 0, b > 0], note=letters) for claim in _tilted_law())
+
+
+def _tilted_law() -> Iterator[Claim]:
+    given = [p > 0, p < 1, lam1 > 0, lam2 < 0]
     tilted = [*given, delta > 0, delta < m0, delta < 1 - m0]
     wealth = Name("W_before", "W_{n-1}", "", p * a + (1 - p) * b)
     A = Name("A", "A_{n-1}", "", p * a * lam1 + (1 - p) * b * lam2)
     chance = Name(
-        "chance", r"\mathbf{P}_\delta(X_n = 1)", "", m0 + delta * Piecewise((1, A > 0), (-1, A < 0), (0, True))
+        "chance",
+        r"\mathbf{P}_\delta(X_n = 1 \mid \mathcal{F}_{n-1})",
+        "",
+        m0 + delta * Piecewise((1, A > 0), (-1, A < 0), (0, True)),
     )
     signs = [Cases(Eq(A, 0))]
 
@@ -108,11 +124,16 @@ def appendix_f() -> Iterator[Claim]:
         by=["tilt"],
     )
     yield Claim(
-        "moves", "A one lowers A, so A is not always 0", after(1)[0] * lam1 + after(1)[1] * lam2 < A, given, by=()
+        "moves",
+        "Observing a 1 lowers A, so A is not always 0",
+        after(1)[0] * lam1 + after(1)[1] * lam2 < A,
+        given,
+        by=(),
+        supplied=True,
     )
     yield step(
         "condition",
-        "The expected change, behind equation (32)",
+        "The expected wealth when a 1 has chance q, behind equation (32)",
         Eq(expected(q), wealth - A * (q - m0)),
         [*given, q >= 0, q <= 1],
     )

@@ -1,6 +1,7 @@
 """Appendix E.2: the Orabona-Jun mixture against the whole of I_m0."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Abs, Eq, Expr, Rational, oo
 from sympy import log as ln
@@ -160,11 +161,13 @@ def remark_5() -> Iterator[Claim]:
     )
     yield Claim("rate", "On a path of ones the gap grows at a positive rate", rate > 0, by=())
     round_ = ln(1 - lam * (1 - m0))
-    yield step("round-best", "On a one, no bet beats -1/m0", round_ <= ln(1 / m0), [lo <= lam, lam < hi])
-    yield step("round-restricted", "On a one, no bet in [-1, 1] beats -1", round_ <= ln(2 - m0), [lam >= -1, lam <= 1])
+    yield aside("round-best", "On a one, no bet beats -1/m0", round_ <= ln(1 / m0), [lo <= lam, lam < hi])
+    yield aside("round-restricted", "On a one, no bet in [-1, 1] beats -1", round_ <= ln(2 - m0), [lam >= -1, lam <= 1])
     for name, null in (("half", Rational(1, 2)), ("small", Rational(1, 1000))):
         family, at = bernoulli(Rational(1), null), f"On paths of ones with m0 = {null}"
         yield Claim(f"linear-{name}", f"{at}, the regret is linear", R_oj >= -n * ln(m0 * (2 - m0)), ones, on=family)
+        bet = replace(family, params={lam: Rational(-3, 2)})
+        yield step(f"wealth-{name}", f"{at}: a bet's log-wealth", Eq(f(lam), n * round_), ones, on=bet, by=None)
         yield step(f"best-{name}", f"{at}: the best log-wealth", Eq(lnW_star, n * ln(1 / m0)), ones, on=family, by=None)
         yield step(
             f"restricted-{name}",

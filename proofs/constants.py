@@ -1,4 +1,4 @@
-"""The paper's numeric constants, each defined once: name, typeset form, place, printed value, end of the range tried."""
+"""The paper's numeric constants, each defined once: name, meaning, printed value, and the end of the range tried."""
 
 from sympy import E, Integer, Rational, evaluate
 

@@ -14,7 +14,7 @@ from proofs.shorthand import HALF, envelope, lnln, lnlnln
 from proofs.symbols import Name, ville
 
 
-def as_printed(regret: Expr, lnW: Expr, nonnegative: str) -> Claim:
+def as_printed(regret: Expr, lnW: Expr, *nonnegative: Reason) -> Claim:
     return Claim(
         "ville",
         "The regret bound on the Ville event",
@@ -22,13 +22,13 @@ def as_printed(regret: Expr, lnW: Expr, nonnegative: str) -> Claim:
         [ville(lnW), n >= 1],
         exists=(K, C1, C2),
         on=vanishing_logarithm(),
-        by=[nonnegative],
+        by=nonnegative,
     )
 
 
-def mended(states: Basic, lnW: Expr, by: Sequence[Reason]) -> Claim:
+def mended(states: Basic, lnW: Expr, by: Sequence[Reason], name: str = "ville") -> Claim:
     return repair(
-        "ville",
+        name,
         "The bound on the Ville event, with e^e + V for 1 + V and explicit constants",
         states,
         [ville(lnW), n >= 1],

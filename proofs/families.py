@@ -29,8 +29,9 @@ def vanishing_logarithm() -> Family:
     return Family(HALF, runs, [1], towards=HALF + sqrt(E - Rational(5, 2)), params={alpha: HALF, s0: HALF})
 
 
-def trials(strategy: str) -> Iterator[Claim]:
-    crossing = Name("crossing", r"P[\sup_n W_n > 1/\alpha]", "the chance that the wealth ever exceeds 1/alpha")
+def trials(lnW: Name, supplied: bool = False) -> Iterator[Claim]:
+    strategy = lnW.name.removeprefix("lnW_")
+    crossing = Name("crossing", rf"P[\sup_n {lnW.latex} > \ln(1/\alpha)]", "the chance of leaving the Ville event")
     title = "Under the null, the Ville event has probability at least 1 - alpha"
-    yield Claim("level-tree", f"{title}: Bernoulli trees", crossing <= alpha, on=Trial("tree", strategy))
-    yield Claim("level-simulation", f"{title}: simulation", crossing <= alpha, on=Trial("simulation", strategy))
+    for trial, how in ((Trial("tree", strategy), "Bernoulli trees"), (Trial("simulation", strategy), "simulation")):
+        yield Claim(f"level-{trial.method}", f"{title}: {how}", crossing <= alpha, on=trial, supplied=supplied)

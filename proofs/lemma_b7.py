@@ -101,7 +101,7 @@ def lemma_b7() -> Iterator[Claim]:
     yield aside(
         "setting",
         "What the hypothesis implies",
-        And(Abs(S) > 0, size > 0, FULL.near < 1, 4 * drift_threshold * branch_ratio**2 <= V),
+        And(Abs(S) > 0, size > 0, FULL.near < 1, V >= 4 * drift_threshold * branch_ratio**2),
         [*given, *added],
         by=[
             "interior",
@@ -179,7 +179,13 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
         ],
     )
     yield step(
-        "case-1", "Case 1", R_robbins <= HALF + prior_cost + tail, [*given, case_1], void_by="case-1-empty", by=None
+        "case-1",
+        "Case 1",
+        R_robbins <= HALF + prior_cost + tail,
+        [*given, case_1],
+        added=added,
+        void_by="case-1-empty",
+        by=None,
     )
 
     fifth = Rational(1, 5)
@@ -300,6 +306,18 @@ def bet_proof() -> Iterator[Claim]:
             1 / beta_l >= 1 / (1 - m0),
             1 / (1 - m0) >= 1,
             inverse / 2 - 1 > 1 / (1 - m0),
+            (inverse / 2 - 1 + HALF * radical) / beta_n >= inverse / 2 - 1,
+        ],
+    )
+    yield aside(
+        "out-of-range",
+        "The larger root is out of range for a negative best bet too",
+        (inverse / 2 - 1 + HALF * radical) / beta_n > 1 / alpha_n,
+        [*given, *added],
+        by=[
+            *apart,
+            1 / alpha_n >= 1,
+            inverse / 2 - 1 > 1 / alpha_n,
             (inverse / 2 - 1 + HALF * radical) / beta_n >= inverse / 2 - 1,
         ],
     )

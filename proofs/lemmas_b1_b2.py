@@ -8,7 +8,7 @@ from sympy import log as ln
 from proofs.claim import Claim, aside, chain, result, step
 from proofs.notation import S, V, W, a, b, df, f, lam, lam1, lam2, p, rho, total, x, y, z
 from proofs.reasons import Cases, Cite, Integrated, Slope, Summed
-from proofs.shorthand import FULL, HALF, SPREAD, Game
+from proofs.shorthand import FULL, HALF, SPREAD, TAYLOR, Game
 from proofs.symbols import Name
 
 
@@ -20,13 +20,14 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
     yield Claim(
         name,
         "The regret is at most half the best log-wealth, plus the prior's cost",
-        HALF * g.lnW_star - ln(weight) >= g.R,
+        g.R <= HALF * g.lnW_star - ln(weight),
         added=moving,
         by=[g.lemma(1, "gain"), "root", ln(W_n) >= ln(weight * sqrt(W_star))],
     )
 
     # The logarithmic mean of W(lam1) and W(lam2) needs them positive and different.
     finite = [f(lam1) > -oo, f(lam2) > -oo]
+    different = [*finite, Ne(f(lam1), f(lam2))]
     mixed, geometric = W(lam1 * (1 - a) + lam2 * a), W(lam1) ** (1 - a) * W(lam2) ** a
     concave = [a > 0, a < 1, g.lo <= lam1, lam1 <= g.hi, g.lo <= lam2, lam2 <= g.hi, *finite]
     yield aside("log-concave", "The wealth is log-concave", mixed >= geometric, concave, by=["rule/concave"])
@@ -42,22 +43,41 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
             [*given, start < lam, lam < end],
             by=[Cite(g.prior(f"radial-{side}"), {lam1: lam})],
         )
+        part, flat = g.mixed(start, end), scale * Integral(mixed, (a, 0, 1))
+        mean = g.pi(lam2) * (end - start) * ((W(lam2) - W(lam1)) / ln(W(lam2) / W(lam1)))
+        ours = side == "negative"  # for which the paper displays only the two links below
         yield from chain(
             f"mean-{side}",
             given,
             W_n,
-            (">=", g.mixed(start, end), "Part of the integral", Cite(g.rule("part"), {a: start, b: end})),
+            (">=", part, "Part of the integral", Cite(g.rule("part"), {a: start, b: end})),
             (
                 ">=",
                 g.pi(lam2) * Integral(W(lam), (lam, start, end)),
                 "Radial monotonicity",
                 Integrated(f"falling-{side}", over=(lam, start, end)),
             ),
-            ("==", scale * Integral(mixed, (a, 0, 1)), "A change of variable"),
-            (">=", scale * Integral(geometric, (a, 0, 1)), "Log-concavity", Integrated("log-concave", over=(a, 0, 1))),
-            ("==", g.pi(lam2) * (end - start) * ((W(lam2) - W(lam1)) / ln(W(lam2) / W(lam1))), "Equation (14)"),
-            added=[*finite, Ne(f(lam1), f(lam2))],
+            ("==", flat, "A change of variable"),
+            supplied=ours,
         )
+        yield from chain(
+            f"mean-{side}-closed",
+            given,
+            flat,
+            (">=", scale * Integral(geometric, (a, 0, 1)), "Log-concavity", Integrated("log-concave", over=(a, 0, 1))),
+            ("==", mean, "The integral in closed form"),
+            added=different,
+            supplied=ours,
+        )
+    yield from chain(
+        "similarly",
+        [g.lo <= lam2, lam2 < lam1, lam1 < 0],
+        W_n,
+        (">=", part, "For negative bets: part of the integral"),
+        (">=", mean, "For negative bets: the logarithmic mean"),
+        added=different,
+        by=["mean-negative"],
+    )
 
     yield aside(
         "gain",
@@ -107,7 +127,7 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
     yield Claim(
         name,
         "The regret from a window of any width beside the best bet",
-        loss - ln(width * g.pi(best)) >= g.R,
+        g.R <= loss - ln(width * g.pi(best)),
         given,
         moving,
         by=[*cases, "peak", ln(W_n) >= ln(exp(g.lnW_star) * kept * g.pi(best) * width)],
@@ -133,7 +153,6 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         by=cases,
     )
 
-    # "For some lambda'" puts the second derivative between its extremes, observation by observation.
     here, there = 1 - lam * y, 1 - best * y
     gap = (lam - best) ** 2 / 2
 
@@ -154,6 +173,7 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         within,
         added=moving,
         by=[*cases, *taylor("upper", Max(here, there))],
+        note=TAYLOR,
     )
     yield from chain(
         "height",

@@ -7,9 +7,9 @@ from sympy import log as ln
 
 from proofs.claim import Claim, aside, chain, result, sharpening, step
 from proofs.constants import bet_shrinkage
-from proofs.notation import S, V, alpha_n, df, hi, lam, lam_star, lo, m0, on_boundary, total, x, y, z
+from proofs.notation import S, V, alpha_n, ddf, df, hi, lam, lam_star, lo, m0, on_boundary, total, x, y, z
 from proofs.reasons import Cases, Cite, Summed
-from proofs.shorthand import FULL, RATIO, Game
+from proofs.shorthand import FULL, RATIO, TAYLOR, Game
 
 
 def best_bet(g: Game) -> Iterator[Claim]:
@@ -87,15 +87,18 @@ def lemma_b3() -> Iterator[Claim]:
     )
     yield from best_bet(FULL)
 
-    # "For some lambda" puts each factor between 1 and its value at the best bet.
     factor = 1 - lam_star * y
     most, least = y**2 / Min(1, factor) ** 2, y**2 / Max(1, factor) ** 2
     yield aside("between-most", "One term of Taylor's remainder", y**2 / factor <= most, by=[Cases(factor >= 1)])
     yield aside("between-least", "One term of Taylor's remainder", y**2 / factor >= least, by=[Cases(factor >= 1)])
     exact = [FULL.signs, Cases(S >= 0), "slope", "B.2/stationary", Summed("between")]
-    yield step("taylor-lower", "Taylor's theorem, lower half", size * total(least) <= Abs(S), given, by=exact)
-    yield step("taylor-upper", "Taylor's theorem, upper half", Abs(S) <= size * total(most), given, by=exact)
-    yield step("expand", "A square is above its tangent", (1 - z) ** 2 >= 1 - bet_shrinkage * z, added=[z >= 0])
+    yield step(
+        "taylor-lower", "Taylor's theorem, lower half", size * total(least) <= Abs(S), given, by=exact, note=TAYLOR
+    )
+    yield step(
+        "taylor-upper", "Taylor's theorem, upper half", Abs(S) <= size * total(most), given, by=exact, note=TAYLOR
+    )
+    yield step("expand", "A square is above its tangent", (1 - z) ** 2 >= 1 - bet_shrinkage * z)
 
     for k, side, drift, between, near, far in (
         (1, lam_star > 0, S < 0, [lam >= 0, lam <= lam_star], 1 - m0, m0),
@@ -159,21 +162,45 @@ def lemma_b4() -> Iterator[Claim]:
     yield Claim("sign", "The best bet and S have opposite signs", lam_star * S <= 0, given, by=["B.3/opposed"])
     yield Claim("lower", "The lower bound on the best bet", V / Abs(S) <= size, given, added, by=["drift"])
     yield Claim("upper", "The upper bound on the best bet", size <= Max(1 / m0, 1 / (1 - m0)), given, by=())
-    yield sharpening("variance", "At an end, V is at most |S|", Abs(S) >= V, [*given, *added], by=["B.3/bet-above"])
+    yield sharpening("variance", "At an end, V is at most |S|", V <= Abs(S), [*given, *added], by=["B.3/bet-above"])
 
+    inner = [lo < lam, lam < hi]
     with evaluate(True):
         first, second = ln(1 - lam * x).diff(lam), ln(1 - lam * x).diff(lam, 2)
-    yield step("first", "The first derivative of one term", Eq(first, -(x / (1 - lam * x))), [lam * x < 1])
-    yield step("second", "The second derivative of one term", Eq(second, -(x**2 / (1 - lam * x) ** 2)), [lam * x < 1])
+    derived = "The left side is SymPy's derivative of ln(1 - lambda x), where x is an observation less m0."
+    yield step(
+        "first", "The first derivative of one term", Eq(first, -(x / (1 - lam * x))), [lam * x < 1], note=derived
+    )
+    yield step(
+        "second",
+        "The second derivative of one term",
+        Eq(second, -(x**2 / (1 - lam * x) ** 2)),
+        [lam * x < 1],
+        note=derived,
+    )
+    yield aside(
+        "bends",
+        "One term of the second derivative",
+        y**2 / (1 - lam * y) ** 2 >= y**2 / (1 + Abs(lam)) ** 2,
+        inner,
+        by=[Cases(lam >= 0), 1 - lam * y <= 1 + Abs(lam)],
+    )
+    yield step(
+        "concave",
+        "The second derivative is negative",
+        ddf(lam) < 0,
+        inner,
+        added=added,
+        by=[Cases(lam >= 0), Summed("bends"), V / (1 + Abs(lam)) ** 2 > 0],
+    )
     yield step("origin", "The derivative at 0", Eq(df(0), -S))
 
-    # "For some lambda" puts each factor between 1 and its value at the best bet.
     factor = 1 - lam_star * y
     most, least = total(y**2 / Min(1, factor) ** 2), total(y**2 / Max(1, factor) ** 2)
     exact = ["B.3/slope", Summed("B.3/between")]
     for side, end, near, far, between, outward, drift in (
-        ("right", hi, 1 - m0, m0, [lam >= 0, lam <= lam_star], df(lam_star) >= 0, -least / (1 - m0) >= S),
-        ("left", lo, m0, 1 - m0, [lam_star <= lam, lam <= 0], df(lam_star) <= 0, least / m0 <= S),
+        ("right", hi, 1 - m0, m0, [lam >= 0, lam <= lam_star], df(lam_star) >= 0, S <= -least / (1 - m0)),
+        ("left", lo, m0, 1 - m0, [lam_star <= lam, lam <= 0], df(lam_star) <= 0, S >= least / m0),
     ):
         case, at = [Eq(lam_star, end)], f"At the {side} end"
         yield step(
@@ -190,6 +217,7 @@ def lemma_b4() -> Iterator[Claim]:
             And(least <= change, change <= most),
             case,
             by=exact,
+            note=TAYLOR,
         )
         yield step(f"signed-{side}", f"{at}: the same for S", drift, case, by=[f"outward-{side}", f"taylor-{side}"])
         yield from chain(

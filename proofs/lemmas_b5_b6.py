@@ -312,7 +312,7 @@ def lemma_b6() -> Iterator[Claim]:
     yield step(
         "variance",
         "V is bounded",
-        drift_threshold * lam_star**2 >= V,
+        V <= drift_threshold * lam_star**2,
         given,
         by=["drift", (V / size) ** 2 <= Abs(S) ** 2, (V / size) ** 2 <= drift_threshold * V],
     )
@@ -339,5 +339,5 @@ def lemma_b6() -> Iterator[Claim]:
         "The prior's cost at an end, as an inequality",
         weight >= ln(end_weight()),
         given,
-        note="By equation (4), equality holds with 2 in place of 4. The lemma needs only this inequality.",
+        note="By the prior's formula, equality holds with 2 in place of 4. The lemma needs only this inequality.",
     )

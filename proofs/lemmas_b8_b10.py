@@ -84,7 +84,7 @@ def corollary_b8() -> Iterator[Claim]:
         by=["B.7/setting"],
     )
     yield step(
-        "rearranged", "Rearranged", amplified(more) >= S**2 / SPREAD, given, added=added, by=["B.7/setting", "best"]
+        "rearranged", "Rearranged", S**2 / SPREAD <= amplified(more), given, added=added, by=["B.7/setting", "best"]
     )
     yield from chain(
         "regret",

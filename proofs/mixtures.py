@@ -1,6 +1,7 @@
-"""The three priors are densities that fall away from 0: equations (3) and (4), and Appendix E."""
+"""The three priors are densities that fall away from 0: equation (3), Section 4 and Appendix E."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Abs, E, Eq, Expr, Integral, Ne, exp
 from sympy import log as ln
@@ -23,7 +24,11 @@ def density(pi: type[Density], shape: bool) -> Iterator[Claim]:
     ):
         by = [Cite("robbins-prior/shape", {a: lam1 / end, b: lam2 / end})] if shape else []
         yield Claim(
-            f"radial-{side}", f"The prior falls away from 0 on the {side} side", pi(lam1) >= pi(lam2), given, by=by
+            f"radial-{side}",
+            f"The prior does not rise away from 0 on the {side} side",
+            pi(lam1) >= pi(lam2),
+            given,
+            by=by,
         )
 
 
@@ -74,11 +79,11 @@ def uniform_mixture() -> Iterator[Claim]:
         "As printed, the wealth starts at 16 or more, so Ville's inequality would not give a valid test. "
         "Everywhere else in this audit, the uniform mixture has the mended factor.",
     )
-    yield from density(pi_uniform, shape=False)
+    yield from (replace(claim, supplied=True) for claim in density(pi_uniform, shape=False))
     yield from below_the_best(FULL, pi_uniform, lnW_uniform)
 
 
-@result("robbins-prior", "Equation (4)", "The modified Robbins prior")
+@result("robbins-prior", "Section 4's prior", "The modified Robbins prior")
 def robbins_prior() -> Iterator[Claim]:
     def reciprocal(u: Expr) -> Expr:
         return u * ln(prior_scale / u) * lnln(prior_scale / u) ** 2
@@ -88,6 +93,7 @@ def robbins_prior() -> Iterator[Claim]:
         "The scale is large enough for the prior to fall all the way to its ends",
         (L - 1) * LL >= 2,
         by=(),
+        supplied=True,
         note="This is the sign of the prior's derivative at an end of its support.",
     )
     log = ln(prior_scale / b)

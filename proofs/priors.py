@@ -1,4 +1,4 @@
-"""The priors on bets: equations (3) and (4), and Appendix E."""
+"""The priors on bets: equation (3), Section 4 and Appendix E."""
 
 from dataclasses import dataclass
 

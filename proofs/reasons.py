@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from sympy import Basic
 
@@ -62,4 +62,4 @@ class Opaque:
 
 
 # A bare relation is an intermediate fact: it is proved from what precedes it, and then used.
-Reason = str | Cite | Cases | Slope | Antiderivative | Opaque | Basic
+Reason: TypeAlias = str | Cite | Cases | Slope | Antiderivative | Opaque | Basic

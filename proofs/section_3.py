@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sympy import Abs, Eq, Expr, Integral, Limit, Rational, exp, oo
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, chain, result, sharpening, step
+from proofs.claim import Claim, aside, result, sharpening, step
 from proofs.constants import bernstein_linear, bernstein_variance, uniform_offset
 from proofs.families import bernoulli, trials
 from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, x, y
@@ -48,10 +48,7 @@ def cover(g: Game) -> Iterator[Claim]:
 @result("3.1", "Theorem 3.1", "The uniform mixture has regret at most ln(1 + n) + 1")
 def theorem_3_1() -> Iterator[Claim]:
     bound = ln(1 + n) + uniform_offset
-    mended = "The uniform mixture is that of equation (3) with its factor mended."
-    yield Claim(
-        "regret", "The regret bound", R_uniform <= bound, by=["uniform-mixture/unit-wealth", "no-offset"], note=mended
-    )
+    yield Claim("regret", "The regret bound", R_uniform <= bound, by=["uniform-mixture/unit-wealth", "no-offset"])
     yield Claim(
         "regret-as-printed",
         "The regret bound, with equation (3) as printed",
@@ -67,9 +64,10 @@ def theorem_3_1() -> Iterator[Claim]:
         "If |S|/n stays above any delta > 0, the lower bound on the log-wealth diverges",
         Eq(Limit(witness(delta * x, x), x, oo), oo),
         [delta > 0],
-        by=["slln-bound"],
+        by=["slln-bound", "rising"],
+        note="Here x stands for n.",
     )
-    yield from trials("uniform")
+    yield from trials(lnW_uniform, supplied=True)
     yield sharpening(
         "no-offset",
         "The regret bound without its +1, an equality on constant paths of 0 or 1",
@@ -81,17 +79,12 @@ def theorem_3_1() -> Iterator[Claim]:
     def ratio(u: Expr) -> Expr:
         return u / (bernstein_linear * u + bernstein_variance)
 
-    yield from chain(
-        "sandwich",
-        [],
-        S**2 / SPREAD - lnW_uniform,
-        ("<=", R_uniform, "Lemma B.9", "B.9/restricted", "B.9/quadratic"),
-        ("<=", bound, "The regret bound", "regret"),
-        added=[V > 0],
-    )
+    lemma = ["B.9/restricted", "B.9/quadratic"]
+    yield step("sandwich", "Lemma B.9", S**2 / SPREAD - lnW_uniform <= R_uniform, added=[V > 0], by=lemma)
     yield step("divided", "Divided by n", Eq(S**2 / SPREAD / n, ratio(RATIO) * (Abs(S) / n)), [n >= 1], added=[V > 0])
     yield step("vanishes", "The bound, divided by n, tends to 0", Eq(Limit((ln(1 + x) + uniform_offset) / x, x, oo), 0))
     yield step("increasing", "The paper's f is increasing, so positive past 0", ratio(a) < ratio(b), [a >= 0, a < b])
+    yield aside("rising", "The lower bound rises with |S|", witness(a, x) <= witness(b, x), [x > 0, a >= 0, a <= b])
     yield step("quotient", "V/n is b_n/a_n", Eq(V / n, (Abs(S) / n) / RATIO), [n >= 1], added=[V > 0, Abs(S) > 0])
     yield aside("square", "One observation adds at most 1 to V", y**2 <= 1, by=[(1 - y) * (1 + y) >= 0])
     yield step("variance", "V/n is at most 1", V / n <= 1, [n >= 1], by=[Summed("square")])
@@ -100,7 +93,12 @@ def theorem_3_1() -> Iterator[Claim]:
         "The lower bound on the log-wealth, in S and n alone",
         lnW_uniform >= witness(Abs(S), n),
         [V > 0],
-        by=["sandwich", Summed("square"), S**2 / (bernstein_linear * Abs(S) + bernstein_variance * n) <= S**2 / SPREAD],
+        by=[
+            "sandwich",
+            "regret",
+            Summed("square"),
+            S**2 / SPREAD >= S**2 / (bernstein_linear * Abs(S) + bernstein_variance * n),
+        ],
     )
     yield aside(
         "slln-path",

@@ -59,7 +59,7 @@ from proofs.shorthand import (
 )
 from proofs.symbols import Name, substitute, ville
 
-EMPTY = "V = 0 selects this branch, where it reads ln(0/0). The regret there is 0, so it is enough to ask that V > 0."
+EMPTY = "V = 0 selects this branch, which then reads ln(0/0). Section 3 sets the regret to 0 there, so V > 0 is enough."
 
 
 def branches() -> dict[int, list[Basic]]:
@@ -120,7 +120,7 @@ def theorem_4_1() -> Iterator[Claim]:
     K = Name("K_alpha", r"K_\alpha", "", Max(small, moderate, large))
     ordered = [part + growth() <= K + growth() for part in (small, moderate, large)]
     yield mended(R_robbins <= K + growth(), lnW_robbins, [*cases_of(given), Cases(V > 0), "explicit", *ordered])
-    yield from trials("robbins")
+    yield from trials(lnW_robbins)
 
     yield from shift_lemma()
     inner = [
@@ -167,6 +167,14 @@ def theorem_4_1() -> Iterator[Claim]:
     )
 
 
+def limit(name: str, title: str, expr: Expr, drift: Expr, value: Expr, *by: str) -> Claim:
+    """The limit of a formula as V grows, with |S| = `drift`."""
+    along = substitute(expr, {S: drift, V: x, beta_l: p, beta_u: q})
+    positive = [variable > 0 for variable in (delta, p, q) if along.has(variable)]
+    note = "Here x stands for V, p for beta_l and q for beta_u."
+    return Claim(name, title, Eq(Limit(along, x, oo), value), positive, by=by, note=note)
+
+
 @result("4.2", "Theorem 4.2", "The wealth witnesses the strong law and the upper law of the iterated logarithm")
 def theorem_4_2() -> Iterator[Claim]:
     given, bound = branches(), bounds()
@@ -189,23 +197,31 @@ def theorem_4_2() -> Iterator[Claim]:
     upper = ln(density_factor / LL) + lnln(v) + drift_cost() + 2 * lnlnln(v)
     boundary = sqrt(2 * x * lnln(x))
 
-    def limit(name: str, title: str, expr: Expr, drift: Expr, value: Expr, *by: str) -> Claim:
-        """As V = x grows with |S| = `drift`; p and q stand for beta_l and beta_u."""
-        along = substitute(expr, {S: drift, V: x, beta_l: p, beta_u: q})
-        positive = [variable > 0 for variable in (delta, p, q) if along.has(variable)]
-        return Claim(name, title, Eq(Limit(along, x, oo), value), positive, by=by)
-
     yield limit("far", "In branch 4 the lower bound on the log-wealth diverges", linear, x, oo, "linear")
-    yield limit("slln", "In branch 3 it diverges if |S|/V stays at any delta > 0", lower[3], delta * x, oo, "lower-3")
     yield limit(
-        "lil", "It diverges at every factor above 1 of the boundary", lower[3], (1 + delta) * boundary, oo, "lower-3"
+        "slln",
+        "In branch 3 the lower bound diverges if |S|/V stays at any delta > 0",
+        lower[3],
+        delta * x,
+        oo,
+        "lower-3",
+        "rising-3",
+    )
+    yield limit(
+        "lil",
+        "In branch 3 the lower bound diverges at every factor above 1 of the iterated-logarithm boundary",
+        lower[3],
+        (1 + delta) * boundary,
+        oo,
+        "lower-3",
     )
     yield limit(
         "rate-1", "In branch 1 the regret bound is ln ln V (1 + o(1))", bound[1] / lnln(V), x, 1, "4.1/branch-1"
     )
+    yield limit("rate-2", "In branch 2 the regret bound is o(ln ln V)", bound[2] / lnln(V), x, 0, "4.1/branch-2")
     yield limit(
         "rate-3",
-        "In branch 3 it is too, up to any multiple of the boundary",
+        "In branch 3 the regret bound is ln ln V (1 + o(1)), at any multiple of the boundary",
         upper / lnln(V),
         delta * boundary,
         1,
@@ -231,6 +247,21 @@ def theorem_4_2() -> Iterator[Claim]:
         )
     rising = [ratio**2 / (bernstein_linear * ratio + bernstein_variance) for ratio in (a, b)]
     yield step("rising", "The first term rises with |S|/V", rising[0] <= rising[1], [a >= 0, a <= b])
+    scores = [substitute(score, {S: drift, V: x}) for drift in (a, b)]
+    yield aside(
+        "rising-3",
+        "In branch 3 the lower bound rises with |S|: what it squares is positive and rises",
+        And(scores[0] - HALF >= 0, scores[0] - HALF <= scores[1] - HALF),
+        [x > 0, sqrt(2 * x) <= a, a <= b, b <= x],
+        by=[
+            a > 0,
+            b > 0,
+            ln(scores[0] ** 2) <= ln(scores[1] ** 2),
+            ln(scores[0]) <= ln(scores[1]),
+            scores[0] <= scores[1],
+        ],
+        note="Here x stands for V, and a and b for two values of |S|.",
+    )
     yield step(
         "linear",
         "In branch 4 the log-wealth is linear in V",

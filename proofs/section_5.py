@@ -1,37 +1,30 @@
-"""Section 5: growth rates, Remark 2, and Proposition 5.1 with Appendix C.
+"""KL_inf, the growth rates of Section 5, and Remark 2.
 
 A law Q enters through its empirical form: KL_inf(Q, m0) is ln W*/n, and Var(Q) + (m - m0)^2 is V/n.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from sympy import Abs, And, Eq, Expr, Integral, Limit, Max, Min, Ne, Piecewise, Rational, exp, oo, sqrt
+from sympy import Abs, And, Eq, Expr, Integral, Limit, Min, Ne, Piecewise, Rational, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.appendix_e import unrestricted
-from proofs.claim import Claim, Family, aside, chain, repair, result, sharpening, step
+from proofs.claim import Claim, Family, aside, repair, result, sharpening, step
 from proofs.constants import branch_ratio, uniform_offset
-from proofs.explicit import as_printed, mended
 from proofs.families import LENGTHS, bernoulli
 from proofs.lemmas_b8_b10 import far_cost
 from proofs.notation import (
     KL_inf,
-    R_aggregate,
-    R_oj,
     R_robbins,
     R_uniform,
     S,
     V,
     W,
-    alpha,
-    beta_l,
     beta_u,
     delta,
     hi,
     lam,
     lam_star,
-    lnW_aggregate,
-    lnW_oj,
     lnW_robbins,
     lnW_star,
     lnW_star_oj,
@@ -42,7 +35,6 @@ from proofs.notation import (
     p,
     pi_robbins,
     q,
-    s0,
     t,
     total,
     x,
@@ -50,9 +42,9 @@ from proofs.notation import (
     z,
 )
 from proofs.reasons import Cases, Cite, Integrated, Summed
-from proofs.section_4 import bounds, branches
-from proofs.shorthand import FULL, HALF, LEVEL, RATIO, lnln, tangent
-from proofs.symbols import Name, substitute, ville
+from proofs.section_4 import bounds, branches, limit
+from proofs.shorthand import FULL, HALF, RATIO, lnln, tangent
+from proofs.symbols import Name
 
 
 def least_density() -> Name:
@@ -74,7 +66,8 @@ def duality() -> Iterator[Claim]:
         q * ln(q / p) >= q * ln(z) + q - p * z,
         [p > 0, q > 0, z > 0],
         by=[tangent(p * z / q)],
-        note="Q has mass q where P has mass p, and z is 1 - lambda(x - m0) there. Over the atoms, q - pz sums to at least 0.",
+        note="Q has mass q where P has mass p, and z is 1 - lambda(x - m0) there. "
+        "Over the atoms, q - pz sums to at least 0.",
     )
     yield aside("mass", "One observation's mass under P*", Eq(1 / factor, 1 + lam_star * (y / factor)))
     optimal = [
@@ -106,7 +99,7 @@ def duality() -> Iterator[Claim]:
 
 @result("section-5", "Sections 2.1, 5.1 and 5.2", "KL_inf and the growth rates", prose=True)
 def section_5() -> Iterator[Claim]:
-    yield from duality()
+    yield from (replace(claim, supplied=claim.id != "dual-null") for claim in duality())
     some, price = [n >= 1], ln(1 + n) + uniform_offset
     yield Claim(
         "moments",
@@ -130,24 +123,29 @@ def section_5() -> Iterator[Claim]:
     yield Claim("growth-half", "Theorem 4.1 gives the Robbins mixture half that rate", half, far, by=["4.1/branch-4"])
     yield Claim("growth-robbins", "Remark 2 gives it the whole rate", robbins, some, by=["remark-2/regret"])
     yield Claim(
-        "remainder", "What these bounds subtract tends to 0", Eq(Limit((ln(1 + x) + p) / x, x, oo), 0), [p > 0], by=()
+        "remainder",
+        "What these bounds subtract tends to 0",
+        Eq(Limit((ln(1 + x) + p) / x, x, oo), 0),
+        [p > 0],
+        by=(),
+        supplied=True,
+        note="Here x stands for n, and p for any constant.",
     )
-    for k in (1, 3):
-        along = substitute(bounds()[k] / V, {S: delta * x, V: x, beta_l: p, beta_u: q})
-        positive = [variable > 0 for variable in (delta, p, q) if along.has(variable)]
-        yield Claim(
-            f"sublinear-{k}",
-            f"In branch {k} the regret over V tends to 0",
-            Eq(Limit(along, x, oo), 0),
-            positive,
-            by=[f"4.1/branch-{k}"],
-        )
+    for k in (1, 2, 3):
+        title = f"In branch {k} the regret over V tends to 0"
+        yield limit(f"sublinear-{k}", title, bounds()[k] / V, delta * x, 0, f"4.1/branch-{k}")
+    moved = [Abs(S) > 0, "B.3/moved", "4.1/branch-4"]
+    over_V = R_robbins / V <= HALF * (lnW_star / V) + far_cost(beta_u) / V
+    yield Claim("sublinear-4", "In branch 4 the regret over V is at most half the best rate", over_V, far, by=moved)
+    half = lnW_robbins / V >= n * KL_inf / V - n * KL_inf / (2 * V) - far_cost(beta_u) / V
+    yield Claim("growth-half-normalised", "Theorem 4.1 gives half the self-normalised rate", half, far, by=moved)
     yield Claim(
         "vacuous",
         "Away from the null, |S|/sqrt(V) diverges",
         Eq(Limit(delta * x / sqrt(p * x), x, oo), oo),
         [delta > 0, p > 0],
         by=(),
+        note="Here x stands for n, delta for |m - m0| and p for V/n.",
     )
     threshold = Min(m0 / branch_ratio, (1 - m0) / branch_ratio)
     yield Claim(
@@ -156,16 +154,18 @@ def section_5() -> Iterator[Claim]:
         threshold < Abs(1 - m0) / (1 - m0) ** 2,
         by=[1 / (1 - m0) > 1],
     )
-    for name, states in (("uniform", uniform), ("robbins", robbins)):
+    for name, states in (("uniform", uniform), ("Robbins", robbins)):
         for percent in (60, 95):
             title = f"The {name} mixture's rate on paths with {percent}% ones"
-            yield aside(f"path-{name}-{percent}", title, states, on=bernoulli(Rational(percent, 100)), by=None)
+            yield aside(f"path-{name.lower()}-{percent}", title, states, on=bernoulli(Rational(percent, 100)), by=None)
 
     yield Claim(
         "no-path",
         "The uniform mixture has regret of order ln ln n on no path",
         Eq(Limit(R_uniform / lnln(n), n, oo), oo),
         on=Family(HALF, [(HALF, t)], LENGTHS, towards=oo),
+        note='We read "any path" literally. '
+        "The witness is not among the laws with m other than m0 that the section otherwise assumes.",
     )
     yield repair(
         "no-path",
@@ -173,7 +173,8 @@ def section_5() -> Iterator[Claim]:
         R_uniform >= HALF * ln(V) - 1,
         [V > 0],
         by=None,
-        note="If every observation equals m0, the regret is 0 for ever. The sentence is true of paths on which V is of order n.",
+        note="If every observation equals m0, the regret is 0 for ever. "
+        "The sentence is true of paths on which V is of order n.",
     )
 
     yield Claim(
@@ -189,7 +190,7 @@ def section_5() -> Iterator[Claim]:
     )
     yield repair(
         "suboptimal",
-        "Its growth is suboptimal when the best bet is outside [-1, 1]",
+        "The Orabona-Jun growth is suboptimal when the best bet is outside [-1, 1]",
         lnW_star_oj / n < KL_inf,
         [*some, Abs(lam_star) > 1],
         by=None,
@@ -197,7 +198,7 @@ def section_5() -> Iterator[Claim]:
     )
     yield Claim(
         "optimal",
-        "Its growth is optimal otherwise",
+        "The Orabona-Jun growth is optimal when the best bet is in [-1, 1]",
         Eq(lnW_star_oj / n, KL_inf),
         [*some, Abs(lam_star) <= 1],
         kind="repair",
@@ -246,108 +247,3 @@ def remark_2() -> Iterator[Claim]:
         by=[Integrated("weighted", over=(lam, lo, hi))],
     )
     yield aside("scaled", "The same, in logarithms", ln(exp(lnW_robbins)) >= ln(c * area), by=["wealth"])
-
-
-@result("5.1", "Proposition 5.1", "The aggregate has the best of both worlds")
-def proposition_5_1() -> Iterator[Claim]:
-    some, share = [n >= 1], Min(s0, 1 - s0)
-    mixture = "The uniform mixture is that of equation (3) with its factor mended."
-    logs = [ln(share) <= ln(s0), ln(share) <= ln(1 - s0)]
-    yield Claim(
-        "regret",
-        "The regret is the smaller of the two, up to a constant",
-        R_aggregate <= Min(R_uniform, R_oj) - ln(share),
-        some,
-        by=["uniform-mixture/unit-wealth", Cases(R_uniform <= R_oj), "split", *logs],
-        note=mixture,
-    )
-    yield as_printed(R_aggregate, lnW_aggregate, "nonnegative")
-    level = ln(1 / ((1 - s0) * alpha))
-    yield mended(
-        R_aggregate <= unrestricted(level) + ln(1 / (1 - s0)),
-        lnW_aggregate,
-        ["event", "second", Cite("E.4/ville", {alpha: (1 - s0) * alpha})],
-    )
-    for name, title, clock, added in (
-        ("growth", "growth", n, []),
-        ("growth-normalised", "self-normalised growth", V, [V > 0]),
-    ):
-        yield Claim(
-            name,
-            f"The {title} rate is at least the better of the two",
-            lnW_aggregate / clock >= Max(lnW_uniform / clock, lnW_oj / clock) + ln(share) / clock,
-            some,
-            added,
-            by=[Cases(lnW_uniform <= lnW_oj), "larger", *logs],
-            note="This is the inequality at each n behind the limit. Its last term tends to 0.",
-        )
-    yield Claim(
-        "remainder",
-        "The last term of the growth bounds tends to 0",
-        Eq(Limit(ln(p) / x, x, oo), 0),
-        [p > 0],
-        by=["growth", "growth-normalised"],
-    )
-
-    W_n, first, second = exp(lnW_aggregate), s0 * exp(lnW_uniform), (1 - s0) * exp(lnW_oj)
-    yield step("parts-first", "The aggregate is at least its first part", W_n >= first)
-    yield step("parts-second", "The aggregate is at least its second part", W_n >= second)
-    yield step(
-        "larger",
-        "The same, in logarithms",
-        lnW_aggregate >= Max(ln(first), ln(second)),
-        by=[Cases(ln(first) >= ln(second)), "parts"],
-    )
-    yield from chain(
-        "split",
-        [],
-        R_aggregate,
-        (
-            "<=",
-            Min(lnW_star - lnW_uniform - ln(s0), lnW_star - lnW_oj - ln(1 - s0)),
-            "The regret of each part",
-            Cases(ln(first) >= ln(second)),
-            "larger",
-        ),
-        ("==", Min(R_uniform + ln(1 / s0), R_oj + ln(1 / (1 - s0))), "The same, as regrets"),
-    )
-    yield step(
-        "event",
-        "The Ville event controls the second part",
-        ln(1 - s0) + lnW_oj <= LEVEL,
-        [ville(lnW_aggregate)],
-        by=["larger"],
-    )
-    yield step("second", "The regret against the second part's", R_aggregate <= R_oj + ln(1 / (1 - s0)), by=["split"])
-    yield step(
-        "rate-first", "Divided by n, first part", lnW_aggregate / n >= ln(s0) / n + lnW_uniform / n, some, by=["larger"]
-    )
-    yield step(
-        "rate-second",
-        "Divided by n, second part",
-        lnW_aggregate / n >= ln(1 - s0) / n + lnW_oj / n,
-        some,
-        by=["larger"],
-    )
-    best = exp(lnW_star)
-    yield aside(
-        "nonnegative",
-        "The aggregate never beats the best bet",
-        lnW_aggregate <= lnW_star,
-        by=[
-            "uniform-mixture/below-best",
-            "oj-prior/below-best",
-            "B.9/restricted",
-            exp(lnW_uniform) <= best,
-            exp(lnW_oj) <= best,
-            second <= (1 - s0) * best,
-            ln(W_n) <= ln(best),
-        ],
-    )
-    yield aside(
-        "path",
-        "The growth bound on paths with 60% ones",
-        lnW_aggregate / n >= Max(lnW_uniform / n, lnW_oj / n) + ln(share) / n,
-        on=bernoulli(Rational(3, 5)),
-        by=None,
-    )

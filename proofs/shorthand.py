@@ -32,6 +32,11 @@ def tangent(u: Expr) -> Cite:
     return Cite("4.2/tangent", {x: u})
 
 
+TAYLOR = (
+    'The paper says "for some lambda" between two bets. We put each observation\'s factor at its least or largest '
+    "value between them, which gives a two-sided bound."
+)
+
 with evaluate(False):
     HALF = Rational(1, 2)
     L, LL = ln(prior_scale), lnln(prior_scale)

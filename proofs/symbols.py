@@ -60,7 +60,7 @@ class ville(BooleanFunction):
     """The Ville event of a strategy: its log-wealth, the argument, stays at most ln(1/alpha) at every time."""
 
 
-def build(kind: type, *args: Basic) -> Basic:
+def build(kind: Any, *args: Basic) -> Basic:
     """`kind(*args)`, for use under `evaluate(False)`.
 
     Even there SymPy reorders operands, makes `V > 0 and V <= 0` False, solves a condition that holds a Piecewise,

@@ -114,13 +114,13 @@ def theorem_e1() -> Iterator[Claim]:
     yield from four_branches(R, given, bound, by)
     yield as_printed(R, lnW_oj, "oj-prior/below-best")
     constants = oj_constants(LEVEL)
-    yield mended(oj_bound(LEVEL) >= R, lnW_oj, [*cases_of(given), Cases(V > 0), "explicit"])
-    yield from trials("oj")
+    yield mended(R <= oj_bound(LEVEL), lnW_oj, [*cases_of(given), Cases(V > 0), "explicit"])
+    yield from trials(lnW_oj)
     area = Integral(W(lam), (lam, -1, 1))
     yield sharpening(
         "logarithmic",
         "Against [-1, 1] the regret is at most of order ln n on every path",
-        ln(1 + n) - ln(2 * pi_oj(1)) >= R,
+        R <= ln(1 + n) - ln(2 * pi_oj(1)),
         by=[
             "cover",
             Integrated("weighted", over=(lam, -1, 1)),
@@ -146,7 +146,7 @@ def theorem_e1() -> Iterator[Claim]:
 
     target, event, title = exp(E) + V, [ville(lnW_oj), n >= 1], "The mended bound in branch"
     inner = [sqrt(1 + V) >= 1, *shifted(u, Integer(1), target), lnln(target) >= 1]
-    small, moderate, large = (constant + growth() >= R for constant in constants)
+    small, moderate, large = (R <= constant + growth() for constant in constants)
     yield aside("explicit-1", f"{title} 1", small, [*event, *given[1]], by=["branch-1", *inner])
     yield aside("explicit-2", f"{title} 2", small, [*event, *given[2]], by=["branch-2", *inner])
     yield aside(
@@ -207,12 +207,12 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
     yield aside(
         "moderate-bet",
         "Branch 3: the best bet is small and not too small",
-        And(size < 1, size / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio), size / (1 - size) >= RATIO),
+        And(size < 1, size / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio), RATIO <= size / (1 - size)),
         moderate,
         by=[
             Abs(S) > 0,
             "bet-above",
-            1 / oj_branch_ratio >= RATIO,
+            RATIO <= 1 / oj_branch_ratio,
             RATIO * (1 + size) <= (1 + size) / oj_branch_ratio,
             size <= 1 / (oj_branch_ratio - 1),
             "bet-below",

@@ -64,7 +64,7 @@ def check_limit(claim: Claim, settings: Settings) -> Outcome:
 def refute_constants(claim: Claim, settings: Settings) -> Outcome:
     """No constants serve if, as one observation t falls to its limit, the left side stays >= 0 and the right -> -oo."""
     family, states = claim.on, claim.states
-    assert isinstance(family, Family) and isinstance(states, Le)
+    assert isinstance(family, Family) and family.towards is not None and isinstance(states, Le)
     signed = frozenset(constant for constant in claim.exists if not constant.domain)
     if limit_of(_along(states.rhs, family, settings), t, family.towards, "+", signed) != -oo:
         return _outcome(claim, "The right side does not tend to minus infinity along the stated family.")
@@ -79,7 +79,8 @@ def refute_constants(claim: Claim, settings: Settings) -> Outcome:
         sample = {constant.name: Fraction(10 if constant in signed else 1) for constant in claim.exists}
         found = case_at(family, point)
         order = [(str(sympify(value, strict=True).subs(t, point)), str(count)) for value, count in family.runs]
-        return Case(found.path, {**found.params, **sample}), order
+        values = {**found.params, **sample}
+        return Case(found.path, {variable.name: values[variable.name] for variable in problem.variables}), order
 
     # The wealth at every time is affine in one observation, so the Ville event at both ends holds between them.
     single = [run for run in family.runs if any(sympify(part, strict=True).has(t) for part in run)] == [(t, 1)]
@@ -91,20 +92,14 @@ def refute_constants(claim: Claim, settings: Settings) -> Outcome:
         return _outcome(claim, "The stated family is not shown to meet the hypothesis.")
     for digits in range(1, 30):
         found, order = case(Rational(ceiling(target * 10**digits), 10**digits))
-        if (decision := decide(problem, found)).status == "fails":
-            if (certificate := certify(problem, found, order)).verdict == "violated":
-                method = (
-                    f"SymPy shows that, whatever the constants, the right side tends to minus infinity as the last "
-                    f"observation falls to {text(family.towards)}, while the regret is proved to be at least 0. "
-                    "Arb certifies the witness, for the sample constants shown."
-                )
-                witness, slack = to_witness(found, decision, certificate), shown(decision.slack)
-                return structs.replace(
-                    _outcome(claim, method),
-                    verdict="violated",
-                    cases=digits,
-                    decided=digits,
-                    witness=witness,
-                    least_slack=slack,
-                )
+        decision = decide(problem, found)
+        if decision.status == "fails" and (certificate := certify(problem, found, order)).verdict == "violated":
+            method = (
+                "SymPy shows that, whatever the constants, the right side tends to minus infinity as the last "
+                f"observation falls to {text(family.towards)}, while the left side is proved to be at least 0. "
+                "Arb certifies the witness, for the sample constants shown."
+            )
+            witness, slack = to_witness(found, decision, certificate), shown(decision.slack)
+            counted = structs.replace(_outcome(claim, method), cases=digits, decided=digits)
+            return structs.replace(counted, verdict="violated", witness=witness, least_slack=slack)
     return _outcome(claim, "No path of the stated family is certified to fail.")

@@ -134,11 +134,12 @@ def constant_row(name: str, settings: Settings, seed: int, search: bool) -> Cons
         printed=text(constant.definition),
         used_in=[label for label, result in paper.RESULTS.items() if any(has(claim.id) for claim in result.claims)],
         supported=None if broken else scale.written(good),
-        binds=binding and binding.id,
+        binds=binding.id if binding else None,
     )
     if search:
         statements = [claim for claim in _statements() if has(claim.id) and not claim.states.has(Limit)]
         _, bad, failing = _frontier(statements, scale, stands)
-        row.refuted, row.refutes = failing and scale.written(bad), failing and failing.id
+        if failing:
+            row.refuted, row.refutes = scale.written(bad), failing.id
         row.searched_to = scale.written(10 ** (FINE - COARSE))
     return row

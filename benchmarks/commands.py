@@ -1,0 +1,44 @@
+"""Wall time of the installed command against its time limits, and on inputs ten times the usual size."""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+Row = tuple[str, str, float, float, float | None, str]
+
+
+def _seconds(folder: str, *arguments: str) -> float:
+    start = time.perf_counter()
+    done = subprocess.run([sys.executable, "-m", "verify", *arguments], cwd=folder, capture_output=True, text=True)
+    if done.returncode not in (0, 1):
+        raise RuntimeError(done.stderr)
+    return time.perf_counter() - start
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        np.savetxt(Path(folder, "million.txt"), np.random.default_rng(0).random(10**6), fmt="%.9f")
+        tables = (f'[[claim]]\nid = "c{k}"\nstates = "R_robbins <= log(1 + n) + {k + 30}"\n' for k in range(200))
+        Path(folder, "claims.toml").write_text("".join(tables))
+        for line, limit in (
+            ("--help", 0.5),
+            ("audit", 60),
+            ("audit --effort quick --out quick", 15),
+            ("explain B.7", 5),
+            ("explain E.1", 5),
+            ("replay reports/witnesses/5.1--ville.json", 5),
+            ("claim R_uniform<=log(n+1)", 20),
+            ("data million.txt --m0 0.5", 15),
+            ("audit --claims claims.toml", None),
+            ("constants", None),
+        ):
+            seconds = _seconds(folder, *line.split())
+            peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+            note = f"largest process {peak / 1024:.0f} MB" if line == "audit" else ""
+            yield f"verify {line}", "its time limit" if limit else "", seconds, limit or 0, 1 if limit else None, note

@@ -1,0 +1,103 @@
+"""What the audit finds in the paper. The expected verdicts come from two separate model-made readings of it."""
+
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from msgspec import structs
+from sympy import Eq, Rational, evaluate
+
+from proofs import paper
+from proofs.notation import alpha, t
+from verify import run_audit
+from verify.audit.conclude import conclude
+from verify.audit.examine import examine
+from verify.audit.files import read_report
+from verify.language.own import read_settings
+
+FINDINGS = {
+    "uniform-mixture/unit-wealth": ("violated", "changes a result"),
+    "4.1/branch-3": ("undefined", "needs rewording"),
+    "4.1/ville": ("violated", "changes a result"),
+    "section-5/no-path": ("violated", "needs rewording"),
+    "section-5/suboptimal": ("violated", "needs rewording"),
+    "5.1/ville": ("violated", "changes a result"),
+    "5.1/second-ville": ("violated", "harmless"),
+    "B.5/best-6": ("violated", "harmless"),
+    "B.6/weight": ("violated", "harmless"),
+    "B.7/far-2": ("violated", "harmless"),
+    "appendix-D/regret": ("violated", "needs rewording"),
+    "E.1/branch-3": ("undefined", "needs rewording"),
+    "E.1/ville": ("violated", "changes a result"),
+    "E.2/share-1": ("violated", "harmless"),
+    "E.2/divided-1": ("violated", "harmless"),
+    "E.2/divided-2": ("violated", "harmless"),
+    "E.4/ville": ("violated", "changes a result"),
+}
+
+
+def outcome(id_, **values):
+    settings = read_settings(values)
+    return conclude([examine(paper.claims()[id_], settings, 1, "quick")], settings)[0]
+
+
+@pytest.mark.parametrize("id_", FINDINGS)
+def test_each_error_is_found_with_a_witness_and_a_repair(id_):
+    found = outcome(id_)
+    assert (found.verdict, found.severity) == FINDINGS[id_]
+    assert found.witness and found.repairs
+
+
+def test_the_baseline_has_these_findings_and_no_open_claim():
+    baseline = read_report(Path(__file__).parents[2] / "reports" / "baseline.json")
+    reachable = {id_ for id_, claim in paper.claims().items() if not claim.void_by}
+    assert {claim.id for claim in baseline.claims} == reachable
+    assert {claim.id for claim in baseline.claims if claim.verdict not in ("proved", "holds")} == set(FINDINGS)
+    lemmas = [claim for claim in baseline.claims if claim.result.startswith("B.") and claim.kind == "statement"]
+    assert all(claim.verdict == "proved" and claim.cases >= 10_000 and claim.decided >= 10 for claim in lemmas)
+
+
+def test_equation_3_starts_from_16_and_others_rest_on_it():
+    found = outcome("uniform-mixture/unit-wealth")
+    assert (found.witness.m0, Fraction(found.witness.left)) == ("1/2", 16)
+    assert {"3.1", "remark-2", "5.1"} <= set(found.affects)
+
+
+def test_a_true_lemma_is_proved_through_the_repair_of_its_false_step():
+    verdicts = {claim.id: claim for claim in run_audit("E.2", effort="quick", jobs=1).claims}
+    assert verdicts["E.2/bound"].verdict == "proved"
+    assert "E.2/divided-1-mended" in verdicts["E.2/bound"].through
+    assert verdicts["E.2/divided-1"].affects == ["5.1", "E.3", "E.4"]
+
+
+def test_a_smaller_prior_scale_breaks_monotonicity_and_opens_what_rests_on_it():
+    assert outcome("robbins-prior/radial-positive", prior_scale="6*e").verdict == "violated"
+    lemma = outcome("B.1/regret", prior_scale="6*e")
+    assert lemma.verdict == "holds"
+    assert lemma.open_link.startswith("robbins-prior/scale")
+    assert outcome("B.9/quadratic", prior_scale="6*e").verdict == "proved"
+
+
+def test_a_proof_and_a_counterexample_together_are_inconclusive():
+    examined = examine(paper.claims()["4.2/tangent"], {}, 0, "quick")
+    assert conclude([structs.replace(examined, verdict="violated")], {})[0].verdict == "inconclusive"
+
+
+def test_a_wrong_limit_is_violated():
+    claim = paper.claims()["3.1/vanishes"]
+    with evaluate(False):
+        wrong = replace(claim, states=Eq(claim.states.lhs, 1))
+    assert examine(wrong, {}, 0, "quick").verdict == "violated"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"towards": Rational(99, 100)},  # V stays above e - 1
+        {"params": {alpha: Rational(999, 1000)}, "runs": [(1, 1)] * 3 + [(0, 1)] * 3 + [(t, 1)]},  # off the event
+    ],
+)
+def test_constants_are_not_refuted_by_a_family_that_does_not_refute_them(change):
+    claim = paper.claims()["4.1/ville"]
+    assert examine(replace(claim, on=replace(claim.on, **change)), {}, 0, "quick").verdict == "inconclusive"
