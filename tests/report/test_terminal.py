@@ -53,12 +53,14 @@ def test_explain_gives_the_chain_and_the_neighbours(whole, printed):
     shown = printed(terminal.explain("B.7", whole, {}))
     for claim in paper.RESULTS["B.7"].claims:
         assert re.search(rf"^{'unreachable' if claim.void_by else '(proved|violated)'}  {claim.id} ", shown, re.M)
+    assert "ln(ln(6.6*e))" in shown
+    assert "prior_scale" not in shown
     assert re.search(r"^Uses .*Lemma B\.2", shown, re.M)
     assert re.search(r"^Used by .*Theorem 4\.1", shown, re.M)
 
 
 def test_constants_tell_a_search_that_found_nothing_from_no_search(printed):
     row = ConstantRow(name="c", meaning="", printed="8", used_in=["B.5"], supported="4", binds="B.5/mass")
-    assert re.search(r"^c +8 +4 +not searched +B.5 *\n +B.5/mass", printed(terminal.constants([row])), re.M)
+    assert re.search(r"^c +8 +4 +not searched *\n +B.5/mass", printed(terminal.constants([row])), re.M)
     assert "not as far as 0" in printed(terminal.constants([replace(row, searched_to="0")]))
     assert "B.5/regret" in printed(terminal.constants([replace(row, refuted="2", refutes="B.5/regret")]))

@@ -145,10 +145,6 @@ class Printer:
                 arrow = {"+": r"\downarrow", "-": r"\uparrow"}.get(str(node.args[3])) if node.args[2].is_finite else ""
                 sign = arrow or r"\to"
                 return Tex(rf"\lim_{{{variable} {sign} {point}}} {self._operand(node.args[0])}", Binds.OPEN)
-            case sympy.Derivative():
-                below = " ".join(rf"\partial {self.tex(variable).flat}" for variable in node.variables)
-                order = f"^{node.derivative_count}" if node.derivative_count > 1 else ""
-                return Tex(rf"\frac{{\partial{order}}}{{{below}}} {self._operand(node.expr)}", Binds.OPEN)
             case sympy.Rel():
                 return self._relation([node])
             case ville():
@@ -157,8 +153,6 @@ class Printer:
                 return _joined(r"\text{ and }", self.conditions(node.args))
             case sympy.Or():
                 return _joined(r"\text{ or }", [self.tex(part) for part in node.args])
-            case sympy.Implies():
-                return _joined(r"\Longrightarrow ", [self.tex(part) for part in node.args])
             case sympy.Not():
                 opposite = _OPPOSITES.get(node.args[0]) or r"\text{not }" + self.tex(node.args[0]).fenced()
                 return Tex(opposite, Binds.RELATION)
@@ -263,8 +257,9 @@ def _number(above: int, below: int) -> Tex:
     if below == 1:
         return Tex(str(above))
     places = below.bit_length()
-    if below % 5 == 0 and 10**places % below == 0 and (above > min(below, 9) or below >= 100):
-        return Tex(f"{Context(prec=above.bit_length() + places).divide(Decimal(above), below):f}")
+    if 10**places % below == 0 and below % 5 == 0 and (above > min(below, 9) or below % 2 == 0):
+        digits, _, power = f"{Context(prec=above.bit_length() + places).divide(Decimal(above), below):g}".partition("e")
+        return Tex(rf"{digits} \cdot 10^{{{power}}}".removeprefix(r"1 \cdot "), Binds.PRODUCT) if power else Tex(digits)
     return Tex(rf"\frac{{{above}}}{{{below}}}", Binds.FRACTION)
 
 

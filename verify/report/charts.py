@@ -122,8 +122,7 @@ def plane(report: Report) -> Figure:
     axes = figure.subplots(subplot_kw={"xlim": (-10, 30), "ylim": (-10, 30)})
     for (number, (rows, _)), (colour, _line, marker) in zip(found.items(), _LOOKS, strict=True):
         rows = rows[(x[rows] > -10) & (y[rows] > -10)][:160]
-        style = {"markersize": 3.5, "markeredgewidth": 0.6, "fillstyle": "none", "linestyle": ""}
-        axes.plot(x[rows], y[rows], color=colour, marker=marker, label=f"branch {number}", **style)
+        axes.plot(x[rows], y[rows], marker, color=colour, ms=3.5, mew=0.6, fillstyle="none", label=f"branch {number}")
     powers = np.array([-10.0, 30.0])
     for condition in claims()["4.1/branch-3"].given:
         if condition.has(S):

@@ -73,7 +73,8 @@ def route(start: Spot, end: Spot, boxes: Sequence[Spot]) -> Array:
     controls[:, 1:3, 0] += bends
     t = np.linspace(0.03, 0.97, 40)[:, None]
     points = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3]) @ controls
-    hidden = (np.abs(points[:, :, None] - np.array(boxes)) < BOX).all(axis=3).sum(axis=(1, 2))
+    between = np.reshape([box for box in boxes if start[1] < box[1] < end[1]], (-1, 2))
+    hidden = (np.abs(points[:, :, None] - between) < BOX).all(axis=3).sum(axis=(1, 2))
     outside = (np.abs(points[:, :, 0] - (ACROSS - 1) / 2) > ACROSS / 2).sum(axis=1)
     return controls[np.argmin(hidden + outside)]
 

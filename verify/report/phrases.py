@@ -281,4 +281,6 @@ def sides(outcome: Outcome) -> str:
         if witness.left and witness.right and outcome.verdict in FAILING
         else (rounded(side, 6) or "undefined" for side in (witness.left, witness.right))
     )
+    if left == right:
+        return f"both sides are about {left}"
     return f"the left side is {left} and the right side is {right}"

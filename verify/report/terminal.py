@@ -1,5 +1,6 @@
 """What the commands print. Every string goes in as `Text`, so Rich reads no markup in it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
@@ -9,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from proofs.claim import Claim
+from proofs.constants import CONSTANTS
 from verify.audit.model import ConstantRow, Outcome, Report
 from verify.language.text import hypothesis_text, text
 from verify.report import phrases
@@ -55,10 +57,10 @@ def explain(label: str, report: Report, claims: Mapping[str, Claim]) -> Renderab
     if label in story.complete:
         parts.append(_verdict(section.verdict) + _line(f"  {phrases.standing(section, story)}".rstrip()))
     for entry in section.shown:
-        parts += [Text(), _entry(entry, full=True)]
+        parts += [Text(), _entry(entry, report, full=True)]
     if section.chain:
         parts += [Text(), _line(f"Proof, link by link: {phrases.tallied(section.chain)}", "bold")]
-        parts += [_entry(entry, full=entry.failing) for entry in section.chain]
+        parts += [_entry(entry, report, full=entry.failing) for entry in section.chain]
     related = [("Uses", section.uses), ("Used by", section.used_by)]
     return Group(
         *parts, Text(), _fields((key, ", ".join(map(name_of, to)) or "no other result") for key, to in related)
@@ -72,7 +74,7 @@ def one_claim(outcome: Outcome, claim: Claim) -> RenderableType:
 
 def constants(rows: Sequence[ConstantRow]) -> RenderableType:
     """For each constant: as printed, as far as the proofs go, and where a counterexample appears."""
-    table = _table("constant", "printed", "supported, and the link that binds", "first refuted", "used in")
+    table = _table("constant", "printed", "supported; what binds", "first refuted; what fails")
     for row in rows:
         unrefuted = [f"not as far as {row.searched_to}" if row.searched_to else "not searched"]
         cells = (
@@ -80,12 +82,10 @@ def constants(rows: Sequence[ConstantRow]) -> RenderableType:
             [row.printed],
             [row.supported, row.binds or "(end of the range)"] if row.supported else [phrases.supported(row)],
             [row.refuted, row.refutes or ""] if row.refuted else unrefuted,
-            [" ".join(row.used_in)],
         )
         table.add_row(*(Text("\n").join(map(_line, cell)) for cell in cells))
-    for column, width in zip(table.columns, (18, 7, 19, 17, 15), strict=True):
-        column.max_width = width
-    return table
+    places = ((row.name, f"{row.meaning}; used in {', '.join(row.used_in)}") for row in rows)
+    return Group(table, Text(), _fields(places))
 
 
 def _line(words: str, style: str = "", fit: bool = False) -> Text:
@@ -139,11 +139,10 @@ def _finding(finding: Finding) -> Iterator[RenderableType]:
     yield Text()
     yield _line(f"Finding {finding.number}{severity}, against: {finding.title}", "bold")
     for entry in finding.entries:
-        assert entry.outcome
         repairs = ", ".join(f"{repair.claim.id} ({repair.verdict})" for repair in finding.repairs_of(entry))
-        witness = phrases.case(entry.claim, entry.outcome)
-        fields = [("claim", f"{entry.claim.id} is {entry.verdict}"), ("witness", witness or entry.outcome.method)]
-        yield Padding(_fields([*fields, ("there", phrases.sides(entry.outcome)), ("repair", repairs)]), (0, 0, 0, 2))
+        shown = phrases.refutation(entry, again=entry is not finding.lead)
+        fields = [("claim", f"{entry.claim.id} is {entry.verdict}"), ("evidence", shown), ("repair", repairs)]
+        yield Padding(_fields(fields), (0, 0, 0, 2))
 
 
 def _claims(entries: Iterable[Entry]) -> Table:
@@ -190,9 +189,24 @@ def _results(sections: Sequence[Section]) -> tuple[RenderableType, int]:
     return Group(table, key), len(rows) + 2
 
 
-def _entry(entry: Entry, full: bool) -> RenderableType:
+def _entry(entry: Entry, report: Report, full: bool) -> RenderableType:
     head = _verdict(entry.verdict) + _line(f"  {entry.claim.id} ({entry.role}): {entry.claim.title}")
-    return Group(head, Padding(_fields(_details(entry, full)), (0, 0, 0, 2)))
+    formulas = ("states", "given", "we add")
+    details = ((key, _with_values(line, report) if key in formulas else line) for key, line in _details(entry, full))
+    return Group(head, Padding(_fields(details), (0, 0, 0, 2)))
+
+
+def _with_values(formula: str, report: Report) -> str:
+    """The constants as numbers, as on the page."""
+
+    def value(found: re.Match[str]) -> str:
+        if found[0] not in CONSTANTS:
+            return found[0]
+        number = report.settings.get(found[0]) or text(CONSTANTS[found[0]].definition)
+        bracketed = formula[: found.start()].endswith("(") and formula[found.end() :].startswith(")")
+        return number if bracketed or number.isdigit() else f"({number})"
+
+    return re.sub(r"\w+", value, formula)
 
 
 def _details(entry: Entry, full: bool) -> Iterator[tuple[str, str]]:
