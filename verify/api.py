@@ -9,7 +9,7 @@ from pathlib import Path
 from verify.audit import baseline as baselines
 from verify.audit import files, run, witness
 from verify.audit.baseline import Comparison
-from verify.audit.model import FAILING, Effort, Outcome, Report
+from verify.audit.model import Effort, Outcome, Report
 from verify.audit.run import Options
 from verify.audit.select import Selection, select
 from verify.audit.workers import ENGINE, Workers
@@ -129,7 +129,7 @@ def _report_files(report: Report, selection: Selection) -> Iterator[tuple[str, b
 
 
 def _witnessed(report: Report) -> list[Outcome]:
-    return [outcome for outcome in report.claims if outcome.verdict in FAILING and outcome.witness]
+    return list(filter(baselines.replayable, report.claims))
 
 
 def _earlier_witnesses(out: Path) -> list[Path]:

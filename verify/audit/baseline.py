@@ -39,12 +39,17 @@ def in_scope(old: Report, labels: list[str], claims: Container[str]) -> list[Out
     return stored
 
 
+def replayable(outcome: Outcome) -> bool:
+    """A finding that its witness shows. No single case refutes a limit."""
+    return outcome.verdict in FAILING and outcome.witness is not None and "limit(" not in outcome.states
+
+
 def replay_stored(old: Report, settings: Settings, ids: Container[str]) -> Replayed:
     """What each stored counterexample shows today, for those of `ids` whose statement means what it did."""
     meanings = definitions(settings)
     replayed: dict[str, Verdict | None] = {}
     for was in old.claims:
-        if was.id in ids and was.verdict in FAILING and was.witness and not redefined(was, old.definitions, meanings):
+        if was.id in ids and was.witness and replayable(was) and not redefined(was, old.definitions, meanings):
             try:
                 claim = _claim(was)
             except InputError:

@@ -7,6 +7,8 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any, get_args
 
+from msgspec.structs import replace
+
 from proofs import paper
 from proofs.claim import Claim
 from proofs.constants import CONSTANTS
@@ -16,7 +18,7 @@ from verify.audit.constants import constant_row
 from verify.audit.definitions import behind, definitions
 from verify.audit.examine import examine
 from verify.audit.judge import DOMAIN
-from verify.audit.model import ConstantRow, Effort, Outcome, Report
+from verify.audit.model import FAILING, ConstantRow, Effort, Outcome, Report, Verdict
 from verify.audit.select import OWN, Selection
 from verify.audit.selfcheck import self_check
 from verify.audit.workers import ENGINE, Workers
@@ -25,6 +27,7 @@ from verify.language.own import own_claim, read_settings
 from verify.language.spelling import unknown
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Settings
+from verify.prover.link import attempt
 
 _PACKAGES = ("cover-robbins-verify", "sympy", "mpmath", "gmpy2", "python-flint", "numpy", "scipy")
 _SMALL = {"quick": 100, "standard": 50, "deep": 1}  # claims that one process finishes before two would
@@ -59,7 +62,8 @@ def audit(
 ) -> Report:
     """Examine the selected claims, after the self-check if `checked`. `stored` is a baseline, replayed."""
     claims = [claim for claim in selection.claims.values() if not claim.void_by]
-    names = [] if selection.labels else list(CONSTANTS)
+    # The constants' rows are the slowest units, so they go first.
+    names = [] if selection.labels or options.effort == "quick" else list(CONSTANTS)
     units: list[Callable[[], Any]] = [self_check] if checked else []
     units += [partial(_constant, name, options, search=False) for name in names]
     units += [_unit(claim, options) for claim in claims]
@@ -67,12 +71,15 @@ def audit(
     rows, examined = results[: len(names)], results[len(names) :]
     with ENGINE:
         outcomes = conclude(with_stored(examined, *stored) if stored else examined, options.settings)
+    printed = _as_printed(claims, examined, options, workers) if options.values else {}
     return Report(
         seed=options.seed,
         effort=options.effort,
         labels=selection.labels,
         settings=dict(options.values),
-        changed=_changed(claims, examined, outcomes, options, workers) if options.values else {},
+        changed={
+            now.id: (was, now.verdict) for now in outcomes if (was := printed.get(now.id, now.verdict)) != now.verdict
+        },
         versions={"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
         domain=DOMAIN,
         definitions=definitions(options.settings),
@@ -94,20 +101,31 @@ def constants(names: Sequence[str], options: Options, workers: Workers) -> list[
     return workers.run(units, small=len(units) < 3)
 
 
-def _changed(
-    claims: list[Claim], examined: list[Outcome], outcomes: list[Outcome], options: Options, workers: Workers
-) -> dict[str, Any]:
-    """A what-if run's changes. Only the claims that a changed constant reaches are examined again, as printed."""
-    printed, now = definitions({}), definitions(options.settings)
+def _as_printed(claims: list[Claim], examined: list[Outcome], what_if: Options, workers: Workers) -> dict[str, Verdict]:
+    """The verdicts without a what-if run's values. Only claims that moved and have no proof are searched again."""
+    options = Options(what_if.seed, what_if.effort)
+    printed, now = definitions({}), definitions(what_if.settings)
     moved = {outcome.id for outcome in examined if behind(outcome, printed) != behind(outcome, now)}
-    again = [claim for claim, outcome in zip(claims, examined, strict=True) if moved & {claim.id, *outcome.uses}]
-    plain = Options(options.seed, options.effort)
-    redone = {
-        outcome.id: outcome for outcome in workers.run([_unit(claim, plain) for claim in again], _small(again, plain))
-    }
+    moved |= {claim.id for claim in claims if claim.on}  # a family or a trial may use a prior that it does not name
+
+    provable = [claim for claim in claims if claim.by is not None]
+    closes = workers.run([partial(_closes, claim.id) for claim in provable], _small(claims, options))
+    closed = {claim.id for claim, done in zip(provable, closes, strict=True) if done}
+    hopes = [
+        replace(
+            outcome,
+            verdict="holds" if outcome.id in moved and outcome.verdict in FAILING else outcome.verdict,
+            evidence=["proof"] if outcome.id in closed else [],
+        )
+        for outcome in examined
+    ]
     with ENGINE:
-        before = conclude([redone.get(outcome.id, outcome) for outcome in examined], {})
-    return {a.id: (a.verdict, b.verdict) for a, b in zip(before, outcomes, strict=True) if a.verdict != b.verdict}
+        proved = {outcome.id for outcome in conclude(hopes, {}) if outcome.verdict == "proved"}
+
+    again = [claim for claim in claims if claim.id in moved - proved]
+    redone = {new.id: new for new in workers.run([_unit(claim, options) for claim in again], _small(claims, options))}
+    with ENGINE:
+        return {outcome.id: outcome.verdict for outcome in conclude([redone.get(old.id, old) for old in hopes], {})}
 
 
 def _small(claims: Sequence[Claim], options: Options) -> bool:
@@ -123,6 +141,10 @@ def _unit(claim: Claim, options: Options) -> Callable[[], Outcome]:
 
 def _printed(name: str, options: Options) -> Outcome:
     return examine(paper.claims()[name], options.settings, options.seed, options.effort)
+
+
+def _closes(name: str) -> bool:
+    return not attempt(paper.claims()[name], {}).gap
 
 
 def _own(name: str, title: str, states: str, given: str, options: Options) -> Outcome:

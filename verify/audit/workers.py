@@ -38,6 +38,8 @@ class Workers:
 
     def run(self, units: Sequence[Callable[[], Any]], small: bool = False) -> list[Any]:
         """The units' results, in the units' order. A `small` run is over before a worker would have started."""
+        if not units:
+            return []
         jobs: int | None = -1
         if self.jobs is not None:
             jobs = min(self.jobs, len(units), max(cpu_count(), 2))

@@ -5,6 +5,7 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from io import TextIOWrapper
 from typing import NoReturn
 
 from verify.errors import ConvergenceError, InputError, SelfCheckError, WorkerError
@@ -50,6 +51,8 @@ def _run() -> NoReturn:
     for argument in sys.argv[1:]:
         if not "".join(argument.split()).isprintable():
             raise InputError(f"the argument {argument[:60]!r} holds a character that cannot be printed")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     from verify.cli.commands import app
 
     try:
