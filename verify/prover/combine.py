@@ -1,49 +1,18 @@
 """Look for a combination of known inequalities that is contradictory.
 
 Nothing here is trusted: `facts` multiplies out whatever this finds, and checks it.
-A monomial is an integer with one byte for each atom's power, so that multiplying is adding.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations_with_replacement
-from typing import Any, Literal
 
 from gmpy2 import mpq
 
-from verify.prover.ratio import ATOMS, Poly, remembered
+from verify.prover.ratio import ATOMS, Fact, Product, Row, Sign, SignOf, powers, sign_of_product
 
-Sign = Literal[">", ">=", "=="]
-Row = dict[Any, mpq]
 PIVOTS = 300
 _HIGH_BITS = int.from_bytes(b"\x80" * ATOMS)
-
-
-def powers(monomial: int) -> bytes:
-    return monomial.to_bytes(ATOMS)
-
-
-@remembered
-def row_of(poly: Poly) -> Row:
-    return {int.from_bytes(bytes(map(int, term))): mpq(int(c.p), int(c.q)) for term, c in poly.terms()}
-
-
-@dataclass(frozen=True, eq=False)
-class Fact:
-    """`poly sign 0`."""
-
-    poly: Poly
-    sign: Sign
-
-    @cached_property
-    def row(self) -> Row:
-        return row_of(self.poly)
-
-
-Product = tuple[int, tuple[Fact, ...]]  # a monomial times one or two facts
-SignOf = Callable[[Any], int]  # 2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unknown
 
 
 def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq] | None:
@@ -98,13 +67,6 @@ def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq
         if entering in bounded:
             table[entering] = solved
     return None
-
-
-def sign_of_product(product: Product, sign_of: SignOf) -> Sign:
-    monomial, facts = product
-    if any(fact.sign == "==" for fact in facts):
-        return "=="
-    return ">" if abs(sign_of(monomial)) == 2 and all(fact.sign == ">" for fact in facts) else ">="
 
 
 def _multiply(product: Product, sign_of: SignOf) -> Row:

@@ -7,8 +7,22 @@ from typing import Any, Self
 
 from flint import arb, fmpq
 
-from verify.prover.combine import Fact, Product, Sign, candidates, powers, row_of, sign_of_product
-from verify.prover.ratio import ATOMS, ONE, RING, Open, Poly, atoms_of, factored
+from verify.prover.combine import candidates
+from verify.prover.ratio import (
+    ATOMS,
+    ONE,
+    RING,
+    Fact,
+    Open,
+    Poly,
+    Product,
+    Sign,
+    atoms_of,
+    factored,
+    powers,
+    row_of,
+    sign_of_product,
+)
 
 GRID = 2**40  # constants enter inequalities through rational bounds this fine
 
@@ -188,15 +202,16 @@ class Facts:
 
     def _refutes(self, denials: list[Fact], hard: bool, extra: Sequence[Fact] = ()) -> bool:
         found = candidates(denials, list(self.known.values()), extra, self.monomial_sign, hard)
-        return any(map(self._is_contradiction, found))
+        allowed = {*denials, *self.known.values(), *extra}
+        return any(self._is_contradiction(weights, allowed) for weights in found)
 
-    def _is_contradiction(self, weights: dict[Product, Any]) -> bool:
+    def _is_contradiction(self, weights: dict[Product, Any], allowed: set[Fact]) -> bool:
         """The weighted products are non-negative, yet every term of their sum is non-positive, something strictly."""
         total, strict = ONE * 0, False
         for product, weight in weights.items():
             monomial, facts = product
             sign, known = sign_of_product(product, self.monomial_sign), self.monomial_sign(monomial)
-            if sign != "==" and (weight <= 0 or not known):
+            if not allowed.issuperset(facts) or (sign != "==" and (weight <= 0 or not known)):
                 return False
             coefficient = fmpq(int(weight.numerator), int(weight.denominator)) * (-1 if known < 0 else 1)
             total += prod((fact.poly for fact in facts), start=RING.from_dict({tuple(powers(monomial)): coefficient}))

@@ -29,14 +29,14 @@ from sympy import (
     sympify,
 )
 
-from proofs.claim import Claim
+from proofs.claim import Claim, Trial
 from proofs.notation import VARIABLES, f, hi, lam, lo, t, total, y
-from proofs.priors import Prior
+from proofs.priors import PRIORS, Prior
 from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
-from proofs.symbols import Name, Notation, substitute
+from proofs.symbols import Name, Notation, substitute, ville
 from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
 from verify.prover.citations import Library, flattened, library
-from verify.prover.limits import both_sides
+from verify.prover.limits import prove_limit
 from verify.prover.logic import Logic, ordered, positively
 from verify.prover.ratio import Open
 from verify.wealth.balls import arb_precision
@@ -49,6 +49,7 @@ _RULE_OF = {
     Slope: "mean value",
     Antiderivative: "antiderivative",
 }
+_REALS = frozenset(VARIABLES) - {y}  # y takes only the values of the path
 _BETWEEN = Name("between", r"\tau")
 
 
@@ -63,14 +64,15 @@ class Split(Exception):
 
 
 def attempt(claim: Claim, settings: Settings, known: Library | None = None) -> Attempt:
-    if claim.by is None or claim.exists:
+    if claim.by is None or claim.exists or isinstance(claim.on, Trial):
         return Attempt("no proof is offered")
+    # The event is read as its consequence at time n, which is sound only for a plain assumption.
+    if claim.states.has(ville) or any(part.has(ville) and not isinstance(part, ville) for part in claim.hypothesis):
+        return Attempt("a Ville event can only be assumed")
     link = Link(claim, settings, known or library())
     try:
         if claim.states.has(Limit):
-            found, stated = both_sides(claim, settings)
-            if found != stated:
-                raise Open("SymPy finds another limit")
+            prove_limit(claim, settings)
         else:
             with arb_precision(192), evaluate(False):
                 link.close(link.hypothesis(claim), claim.by)
@@ -86,8 +88,6 @@ class Link:
         self.rules: set[str] = set()
         self.cases = 0
         opaque = [reason.name for reason in flattened(claim.by or ()) if isinstance(reason, Opaque)]
-        if any(variables_of(unfold(name, settings)) for name in opaque):
-            raise ValueError(f"{claim.id} folds away a variable")
         self.folded = {"f", "Mass", *(name.name for name in opaque)}
         self.plain = cache(self._plain)
 
@@ -110,11 +110,12 @@ class Link:
                     self.close(
                         [*given, positively(self.plain(reason.on), truth)], [*reasons[:k], *extra, *reasons[k + 1 :]]
                     )
-                return None
+                return
         either = next((condition for condition in given if isinstance(condition, Or)), None)
         try:
             if either is None:
-                return self.case(given, reasons)
+                self.case(given, reasons)
+                return
             options = either.args
         except Split as split:
             (either,) = split.args
@@ -178,7 +179,7 @@ class Link:
         elif isinstance(reason, Slope):
             self.slope(logic, reason, goal)
         elif isinstance(reason, Antiderivative):
-            self.antiderivative(logic, reason.prior)
+            self.antiderivative(logic, PRIORS[reason.prior.name])
         elif not isinstance(reason, Opaque):
             self.have(logic, self.condition(reason))
 
@@ -199,23 +200,27 @@ class Link:
         parts = [self.condition(other.states), *self.hypothesis(other)]
         at = {name: self.plain(sympify(value, strict=True)) for name, value in reason.at.items()}
         captured = any(y in free_names(value) for value in at.values()) and any(part.has(f, total) for part in parts)
-        if captured or y in at or not set(at) <= set(VARIABLES):
-            raise ValueError(f"{self.claim.id} gives {other.id} values that it cannot take")
+        if captured or not set(at) <= _REALS:
+            raise Open(f"{other.id} cannot take these values")
         for value in at.values():
             logic.value(value)
         states, *given = (substitute(part, at) for part in parts)
         if self.follows(logic, given):
             if isinstance(reason, Summed):
-                larger, smaller, sign = ordered(states)
+                if not isinstance(states, Eq | Ge | Gt | Le | Lt):
+                    raise Open("only an equation or an inequality can be summed")
+                larger, smaller, _ = ordered(states)
                 states = (Eq if isinstance(states, Eq) else Ge)(total(larger), total(smaller))
             logic.assume(states)
 
     def integrate(self, logic: Logic, other: Claim, reason: Cite) -> None:
         assert isinstance(reason, Integrated)
         variable, start, end = reason.over
+        if not isinstance(other.states, Ge | Le) or variable not in _REALS or variable in logic.values or reason.at:
+            raise Open("only a weak inequality can be integrated, over a variable that is not in use")
         whole = self.plain(other.states.func(*(Integral(side, reason.over) for side in other.states.args)))
-        if not isinstance(whole, Ge | Le) or variable in logic.values or variable in free_names(whole) or reason.at:
-            raise ValueError(f"{self.claim.id} cannot integrate {other.id}")
+        if free_names(whole) & {variable, y}:
+            raise Open("an integral depends on its own variable, or on one observation")
         inside = logic.branch()
         inside.assume(self.plain(And(start < variable, variable < end)))
         # One point has no weight in an integral.
@@ -224,15 +229,14 @@ class Link:
             logic.assume(whole)
 
     def slope(self, logic: Logic, reason: Slope, goal: Basic) -> None:
+        """The slack is continuous wherever it has a real value, and it has one at both ends and between them."""
         variable, start = reason.variable, self.plain(sympify(reason.at, strict=True))
+        if variable not in _REALS or free_names(start) & {variable, y} or isinstance(goal, And | Or):
+            raise Open("the mean value theorem needs one inequality, a real variable and a fixed point")
         larger, smaller, _ = ordered(goal)
         slack = larger - smaller
-        if (
-            start.has(variable)
-            or variable == y
-            or any(part.has(variable) for part in slack.atoms(Abs, Min, Max, Piecewise, Notation))
-        ):
-            raise ValueError(f"{self.claim.id} is not smooth in {variable}")
+        if any(part.has(variable) for part in slack.atoms(Abs, Min, Max, Piecewise, Notation)):
+            raise Open(f"the claim is not known to be smooth in {variable}")
         between = {variable: _BETWEEN}
         rate = substitute(derivative(slack, variable), between)
         for first, last, trend in ((start, variable, rate >= 0), (variable, start, rate <= 0)):

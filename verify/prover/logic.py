@@ -5,14 +5,14 @@ from collections.abc import Hashable
 
 from flint import fmpq
 from gmpy2 import mpq
-from sympy import And, Basic, Eq, Ge, Gt, Le, Lt, Ne, Not, Or, log, oo, true
+from sympy import And, Basic, Eq, Ge, Gt, Integer, Le, Lt, Ne, Not, Or, log, oo, true
 from sympy.core.relational import Relational
 
 from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
 from proofs.symbols import Name, build
 from verify.language.unfold import Settings
-from verify.prover.combine import Row, Sign, conflict, row_of
-from verify.prover.ratio import Open, Poly, Ratio, number
+from verify.prover.combine import conflict
+from verify.prover.ratio import Open, Poly, Ratio, Row, Sign, number, row_of
 from verify.prover.rules import standing
 from verify.prover.scope import Scope, addends
 
@@ -31,11 +31,16 @@ def positively(condition: Basic, truth: bool = True) -> Basic:
     return build(type(condition) if truth else _OPPOSITE[type(condition)], *parts)
 
 
+def _solvent(relation: Basic) -> bool:
+    """Whether it is `f(bet) > -oo`, which says that every factor 1 - bet*y is positive."""
+    return isinstance(relation, Gt) and isinstance(relation.lhs, f) and relation.rhs == -oo and not relation.has(y)
+
+
 def ordered(relation: Basic) -> tuple[Basic, Basic, Sign]:
-    """The larger side, the smaller, and the sign between them. `f(bet) > -oo` says that every factor is positive."""
+    """The larger side, the smaller, and the sign between them."""
+    if _solvent(relation):
+        return 1 - relation.lhs.args[0] * y, Integer(0), ">"
     larger, smaller = relation.args[::-1] if isinstance(relation, Le | Lt) else relation.args
-    if isinstance(relation, Gt) and isinstance(larger, f) and smaller == -oo and not larger.has(y):
-        return 1 - larger.args[0] * y, 0 * y, ">"
     return larger, smaller, "==" if isinstance(relation, Eq | Ne) else ">" if isinstance(relation, Gt | Lt) else ">="
 
 
@@ -99,6 +104,8 @@ class Logic(Scope):
             return all([self.proves(part, hard) for part in condition.args])  # noqa: C419
         if isinstance(condition, Or):
             return any([self.proves(part, False) for part in condition.args])  # noqa: C419
+        if self.one_observation and _solvent(condition):
+            return False  # it is about every observation
         larger, smaller, sign = ordered(condition)
         if sign == "==":
             both = (

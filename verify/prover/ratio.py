@@ -1,19 +1,22 @@
-"""Exact rational functions of unknown real numbers, the atoms."""
+"""Exact rational functions of unknown real numbers, the atoms; and facts about them."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import prod
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from flint import fmpq_mpoly_ctx
+from gmpy2 import mpq
 
 ATOMS = 64
 RING = fmpq_mpoly_ctx.get(("v", ATOMS), "lex")
 ONE = RING.constant(1)
 
 Poly = Any  # FLINT's polynomial over the rationals
+Sign = Literal[">", ">=", "=="]
+Row = dict[Any, mpq]  # a coefficient for each term
 T = TypeVar("T")
 
 
@@ -94,3 +97,38 @@ class Ratio:
 
 def number(value: Any) -> Ratio:
     return Ratio(ONE * value)
+
+
+def powers(monomial: int) -> bytes:
+    """A monomial is an integer with one byte for each atom's power, so that multiplying is adding."""
+    return monomial.to_bytes(ATOMS)
+
+
+@remembered
+def row_of(poly: Poly) -> Row:
+    if poly.total_degree() > 100:
+        raise Open("too high a power")
+    return {int.from_bytes(bytes(map(int, term))): mpq(int(c.p), int(c.q)) for term, c in poly.terms()}
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """`poly sign 0`."""
+
+    poly: Poly
+    sign: Sign
+
+    @cached_property
+    def row(self) -> Row:
+        return row_of(self.poly)
+
+
+Product = tuple[int, tuple[Fact, ...]]  # a monomial times one or two facts
+SignOf = Callable[[Any], int]  # 2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unknown
+
+
+def sign_of_product(product: Product, sign_of: SignOf) -> Sign:
+    monomial, facts = product
+    if any(fact.sign == "==" for fact in facts):
+        return "=="
+    return ">" if abs(sign_of(monomial)) == 2 and all(fact.sign == ">" for fact in facts) else ">="

@@ -17,8 +17,8 @@ from proofs.symbols import Name
 RULES = {
     "cases": "A condition is true or false.",
     "sum": "A bound on each observation sums over the path, and a sum is linear.",
-    "integral": "A bound at almost every point integrates. Integrals are linear and additive, and allow an affine change "
-    "of variable. The wealth times a prior has a positive integral over any part of the prior's support.",
+    "integral": "A bound at almost every point integrates. Integrals are linear and additive, and allow an affine "
+    "change of variable. The wealth times a prior has a positive integral over any part of the prior's support.",
     "best bet": "The best bet is in its interval, is never ruined, beats every other bet, and meets the first-order "
     "condition. It is 0 when V = 0.",
     "concavity": "The log-wealth is concave in the bet.",

@@ -11,7 +11,7 @@ from sympy import Abs, Add, Basic, E, Max, Min, Mul, Piecewise, Pow, Rational, e
 
 from proofs.notation import PRIORS, Mass, Mixed, f, total, y
 from proofs.symbols import Name
-from verify.language.unfold import Settings, free_names, unfold
+from verify.language.unfold import Settings, free_names, unfold, variables_of
 from verify.prover.facts import Facts
 from verify.prover.ratio import ONE, RING, Factor, Open, Poly, Ratio, atoms_of, expand, factored, number
 
@@ -67,11 +67,11 @@ class Scope(Facts):
                 return reduce(add, map(self.value, expr.args))
             case Mul():
                 return self._product(map(self.value, expr.args))
-            case Pow() if expr.exp.is_even and expr.base in self.magnitudes:
+            case Pow() if expr.exp.is_Integer and expr.exp.is_even and expr.base in self.magnitudes:
                 return self.power(self.value(Abs(expr.base)), self.value(expr.exp))
             case Pow():
                 return self.power(self.value(expr.base), self.value(expr.exp))
-            case log():
+            case log() if len(expr.args) == 1:
                 return self.log(self.value(expr.args[0]))
             case exp():
                 return self.exp(self.value(expr.args[0]))
@@ -87,8 +87,6 @@ class Scope(Facts):
                 return self.value(expr.definition())
             case total():
                 return reduce(add, (number(c) * self._sum(self.value(term)) for c, term in addends(expr.args[0])))
-            case Mass() if expr.args[0].name in self.integrable:
-                return self.value(unfold(expr, self.settings, keep={"f", *map(str, expr.free_symbols)}))
             case Mass() | Mixed():
                 return self._integral(expr)
         if expr is E:
@@ -104,7 +102,10 @@ class Scope(Facts):
         return Ratio(RING.gen(index)), index if new else None
 
     def _abbreviation(self, name: Name) -> Ratio:
-        meaning, (atom, _) = self.value(unfold(name.definition, self.settings, keep={"Mass"})), self._opaque(name)
+        definition = unfold(name, self.settings, keep={"f", "Mass"})
+        if variables_of(definition):
+            raise Open("a folded name hides a variable")
+        meaning, (atom, _) = self.value(definition), self._opaque(name)
         self._keep(atom.top * expand(meaning.bottom) - meaning.top, "==")
         if self.shows(meaning.top, strict=True):
             self._keep(atom.top, ">")
@@ -281,8 +282,6 @@ class Scope(Facts):
     def _integral(self, expr: Basic) -> Ratio:
         """A prior, or the wealth times a prior, is positive almost everywhere on the prior's support."""
         prior, (a, b) = PRIORS[expr.args[0].name], map(self.value, expr.args[1:])
-        if not (b - a).top:
-            return ZERO
         known = self.sign((b - a).top)
         a, b = (a, b) if known > 0 else (b, a)
         if not (
@@ -291,6 +290,12 @@ class Scope(Facts):
             and self.shows((self.value(prior.hi) - b).top, False)
         ):
             raise Open("the ends of an integral are not known to be in order inside the prior's support")
+        if "prior_scale" in self.settings and not self.decide(self.settings["prior_scale"] > E):
+            raise Open("the Robbins priors are no densities")
+        if not (b - a).top:
+            return ZERO
+        if isinstance(expr, Mass) and prior.name in self.integrable:
+            return self.value(unfold(expr, self.settings, keep={"f", *map(str, expr.free_symbols)}))
         area, _ = self._opaque((type(expr), prior.name), a, b)
         self._keep(area.top, ">" if abs(known) == 2 else ">=")
         return area if known > 0 else -area
