@@ -12,7 +12,7 @@ def test_the_whole_paper_fits_one_screen_with_its_findings_first(whole, printed)
     assert len(lines) <= terminal.SCREEN
     assert max(map(len, lines)) <= 80
     assert "changes a result" in lines[1]
-    for label in paper.RESULTS.keys() - {"notation"}:
+    for label in paper.RESULTS:
         assert any(re.search(rf"(^| ){re.escape(label)} +(proved|violated)", line) for line in lines), label
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from proofs import paper
 from verify.audit.model import Report
+from verify.report.terminal import explain
 from verify.report.views import views
 
 PAGES = {"report.html", "report.md", "referee.md", "junit.xml"}
@@ -54,6 +55,15 @@ def test_one_claim_of_a_result_gives_the_result_no_verdict(whole):
     assert files.keys() == PAGES
     assert b"| Result |" not in files["report.md"]
     assert b"1 single claim from the paper: 1 proved." in files["report.md"]
+
+
+def test_a_statement_comes_with_our_conventions(whole, printed):
+    claim = paper.claims()["3.1/regret"]
+    report = Report(seed=0, labels=[claim.id], claims=[outcome for outcome in whole.claims if outcome.id == claim.id])
+    files, explained = views(report, {}), printed(explain(claim.id, report, {}))
+    (convention,) = paper.conventions(claim)
+    for page in (files["report.html"].decode(), files["report.md"].decode(), files["junit.xml"].decode(), explained):
+        assert " ".join(convention.split()[:4]) in " ".join(page.split())
 
 
 def test_junit_has_a_case_for_each_claim(whole, whole_views):

@@ -9,7 +9,7 @@ from sympy import Limit
 
 from proofs.claim import Claim
 from proofs.notation import NAMES, VARIABLES, Mass, Mixed, f, total, y
-from proofs.paper import RESULTS
+from proofs.paper import RESULTS, conventions
 from proofs.priors import m0
 from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Witness
 from verify.language.unfold import free_names, unfold
@@ -71,10 +71,9 @@ def standing(section: Section, story: Story) -> str:
     if section.verdict in FAILING and section.label in RESULTS:
         failing = sum(entry.failing for entry in section.statements)
         mended &= all(entry.failing or entry.verdict in HOLDING for entry in section.statements)
+        rest = "all hold" if len(section.statements) > 1 else "it holds"
         share = f"{failing} of its {len(section.statements)} statements" if len(section.statements) > 1 else "It"
-        return f"{share} {'fail' if failing > 1 else 'fails'} as printed" + (
-            "; as mended, all hold." if mended else "."
-        )
+        return f"{share} {'fail' if failing > 1 else 'fails'} as printed" + (f"; as mended, {rest}." if mended else ".")
     return ""
 
 
@@ -177,6 +176,11 @@ def reach(finding: Finding, story: Story) -> str:
     if standing:
         parts.append(f"We found no fault in the statement{'s' * (len(standing) > 1)} of {listed(standing)}.")
     return " ".join(parts)
+
+
+def reading(claim: Claim) -> str:
+    """What we read into the claim's notation."""
+    return " ".join(map(sentence, conventions(claim)))
 
 
 def what_if(report: Report) -> str:

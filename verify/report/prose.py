@@ -14,7 +14,7 @@ _SYMBOLS = {
     "lambda*": r"\lambda^*",
     **{f"lambda{mark}": rf"\lambda{mark}" for mark in ("_1", "_2", "")},
     **{name.name: name.latex for name in NAMES.values() if not isinstance(name, Constant) and name.name not in "aby"},
-    **{name: name for name in ("e", "f_n", "W_0", "W_n")},
+    **{name: name for name in ("e", "f_n", "S_n", "V_n", "W_0", "W_n")},
     "I_m0": "I_{m_0}",
     "KL_inf": r"\mathrm{KL}_{\mathrm{inf}}",
     "E_alpha": r"\mathcal{E}_\alpha",

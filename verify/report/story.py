@@ -14,7 +14,6 @@ from verify.prover.citations import library
 from verify.prover.rules import RULES
 from verify.report.numbers import size
 
-SCAFFOLDING = "notation"  # facts about the paper's symbols that the proofs cite
 WORST_FIRST = ("violated", "undefined", "inconclusive", "untested", "holds", "proved", "unreachable")
 SEVERITIES: tuple[Severity | None, ...] = (*get_args(Severity), None)
 MARKS = {
@@ -39,7 +38,7 @@ def cited_results(label: str) -> list[str]:
     claims = paper_claims()
     cited = (name for claim in claims.values() if claim.result == label for name in library().uses(claim))
     stated = {claims[name].result for name in cited if name in claims and claims[name].kind != "step"}
-    return [other for other in RESULTS if other in stated - {label, SCAFFOLDING}]
+    return [other for other in RESULTS if other in stated - {label}]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +59,7 @@ class Entry:
     @property
     def ours(self) -> bool:
         """Whether this audit wrote it, and not the paper."""
-        return self.claim.supplied or self.claim.kind in ("repair", "sharpening") or self.claim.result == SCAFFOLDING
+        return self.claim.supplied or self.claim.kind in ("repair", "sharpening")
 
     @property
     def role(self) -> str:
@@ -138,7 +137,7 @@ class Section:
 
     @property
     def used_by(self) -> list[str]:
-        return [label for label in RESULTS if label != SCAFFOLDING and self.label in cited_results(label)]
+        return [label for label in RESULTS if self.label in cited_results(label)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +173,7 @@ class Finding:
     @property
     def affects(self) -> list[str]:
         affected = {label for entry in self.entries if entry.outcome for label in entry.outcome.affects}
-        return [label for label in RESULTS if label in affected and label not in (*self.places, SCAFFOLDING)]
+        return [label for label in RESULTS if label in affected and label not in self.places]
 
     @property
     def mended(self) -> bool:
@@ -210,23 +209,21 @@ class Story:
             for name, claim in {**paper_claims(), **claims}.items()
             if name in outcomes or (claim.void_by and claim.result in self.complete)
         }
-        order = [*(label for label in RESULTS if label != SCAFFOLDING), *labels]
         self.sections = {
             label: Section(label, [entry for entry in self.entries.values() if entry.claim.result == label])
-            for label in dict.fromkeys(order)
+            for label in dict.fromkeys([*RESULTS, *labels])
             if label in labels
         }
 
     @property
     def results(self) -> list[Section]:
         """The paper's own, audited whole."""
-        return [section for label, section in self.sections.items() if label in self.complete - {SCAFFOLDING}]
+        return [section for label, section in self.sections.items() if label in self.complete]
 
     @property
     def loose(self) -> list[Entry]:
         """The claims that no row for a result covers."""
-        covered = {section.label for section in self.results} | ({SCAFFOLDING} if self.whole else set())
-        return [entry for entry in self.entries.values() if entry.claim.result not in covered]
+        return [entry for entry in self.entries.values() if entry.claim.result not in self.complete]
 
     @property
     def own(self) -> list[Entry]:

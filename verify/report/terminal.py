@@ -215,11 +215,12 @@ def _details(entry: Entry, full: bool) -> Iterator[tuple[str, str]]:
     yield "states", text(claim.states)
     yield "given", hypothesis_text(claim.given)
     yield "we add", hypothesis_text(claim.added)
+    yield "reading", phrases.reading(claim)
+    yield "note", claim.note
     if outcome is None:
         yield "because", f"{claim.void_by} shows this case to be empty"
         return
     if full:
-        yield "note", claim.note
         yield "evidence", phrases.evidence(outcome)
         yield "witness" if entry.failing else "tightest", phrases.case(claim, outcome)
         yield "there", phrases.sides(outcome)
