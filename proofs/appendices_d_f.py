@@ -54,7 +54,11 @@ def appendix_d() -> Iterator[Claim]:
 
 @result("remark-4", "Remark 4", "Data in [-a, b] is no more general", prose=True)
 def remark_4() -> Iterator[Claim]:
-    # z is the mean under the null, and x an observation.
+    letters = "Here z is the mean under the null, and x an observation."
+    yield from (replace(claim, note=letters) for claim in _other_bounds())
+
+
+def _other_bounds() -> Iterator[Claim]:
     given, least, most = [a > 0, b > 0, -a < z, z < b], -(1 / (a + z)), 1 / (b - z)
     yield Claim(
         "solvent",

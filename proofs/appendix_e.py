@@ -76,12 +76,12 @@ def lemma_e2() -> Iterator[Claim]:
         yield step(f"concave-{k}", f"Case {k}: concavity", line, given, added=[finite], by=[concave], supplied=k == 2)
         smaller = 1 / Abs(lam) * f(lam) + 0 >= share * f(lam)
         if k == 1:
-            yield step("share-1", "Case 1: the smaller weight", smaller, given)
+            yield step("share-1", "Case 1: a smaller weight lowers f_n(lambda)", smaller, given)
             yield repair("share-1", "Case 1: the smaller weight, for a bet that gains", smaller, gaining, note=LOSING)
         else:
             yield aside("share-2", "Case 2: the smaller weight, for a bet that gains", smaller, gaining)
         divided = f(lam) <= f(end) / share
-        yield step(f"divided-{k}", f"Case {k}: the bet against the end of [-1, 1]", divided, given)
+        yield step(f"divided-{k}", f"Case {k}: the end of [-1, 1] bounds every bet beyond it", divided, given)
         title = f"Case {k}: a bet that gains against the end of [-1, 1]"
         yield repair(
             f"divided-{k}",

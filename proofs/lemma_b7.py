@@ -269,7 +269,7 @@ def bet_proof() -> Iterator[Claim]:
         given,
         alpha_n * V / Abs(S),
         (">=", beta_l * V / Abs(S), "The smaller share"),
-        (">", branch_ratio, "The hypothesis, as the proof of the bound on the best bet restates it"),
+        (">", branch_ratio, "The hypothesis makes beta_l V/|S| exceed 5"),
         added=added,
         by=["setting"],
     )

@@ -208,7 +208,7 @@ def lemma_b5() -> Iterator[Claim]:
         ("==", size * Abs(S), "The signs are opposite", FULL.signs, Cases(S >= 0), "B.3/sign"),
         ("<=", RATIO * (1 + FULL.far) ** 2 * Abs(S), "Lemma B.3", "B.3/upper"),
         ("<=", S**2 / (alpha_n**2 * V), "The largest factor", "largest"),
-        ("==", peak_factor / alpha_n**2, "The last line of Step 1"),
+        ("==", peak_factor / alpha_n**2, "S^2/V equals 2 in the last line of Step 1"),
     )
     yield repair(
         "best-6",
@@ -333,7 +333,7 @@ def lemma_b6() -> Iterator[Claim]:
         ("<=", 1 / alpha_n**2, "The best bet is at an end"),
         ("==", Piecewise((1 / (1 - m0) ** 2, lam_star > 0), (1 / m0**2, True)), "The same, end by end"),
     )
-    yield step("weight", "The prior's cost at an end", Eq(weight, ln(end_weight())), given)
+    yield step("weight", "The prior's cost at an end has a factor 4", Eq(weight, ln(end_weight())), given)
     yield repair(
         "weight",
         "The prior's cost at an end, as an inequality",

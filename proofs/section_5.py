@@ -97,7 +97,7 @@ def duality() -> Iterator[Claim]:
     )
 
 
-@result("section-5", "Sections 2.1, 5.1 and 5.2", "KL_inf and the growth rates", prose=True)
+@result("section-5", "Section 5", "The growth rates, and KL_inf from Section 2.1", prose=True)
 def section_5() -> Iterator[Claim]:
     yield from (replace(claim, supplied=claim.id != "dual-null") for claim in duality())
     some, price = [n >= 1], ln(1 + n) + uniform_offset
@@ -164,7 +164,7 @@ def section_5() -> Iterator[Claim]:
         "The uniform mixture has regret of order ln ln n on no path",
         Eq(Limit(R_uniform / lnln(n), n, oo), oo),
         on=Family(HALF, [(HALF, t)], LENGTHS, towards=oo),
-        note='We read "any path" literally. '
+        note='This is in Section 5.1. We read "any path" literally. '
         "The witness is not among the laws with m other than m0 that the section otherwise assumes.",
     )
     yield repair(
@@ -183,7 +183,7 @@ def section_5() -> Iterator[Claim]:
         lnW_star_oj / n < KL_inf,
         [*some, threshold < RATIO],
         [V > 0],
-        note="That mixture grows at the rate of the best bet in [-1, 1].",
+        note="This is in Section 5.2. That mixture grows at the rate of the best bet in [-1, 1].",
     )
     why = (
         "The condition does not put the best bet outside [-1, 1]. The growth is suboptimal exactly when |lambda*| > 1."

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sympy import And, Basic, Expr, Integral, Mul, Pow, Symbol, evaluate, exp, log
+from sympy import And, Basic, Expr, Integral, Mul, Pow, Symbol, evaluate, exp, log, preorder_traversal
 
 from proofs import notation
 from proofs.claim import Claim
@@ -36,6 +36,8 @@ def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) ->
         if isinstance(node, ville):
             return walk(node.args[0] <= log(1 / alpha))
         if isinstance(node, Integral):
+            if len(node.limits) > 1 or node.limits[0][0] not in set(VARIABLES) - {notation.y, notation.s0}:
+                raise InputError("an integral runs over one variable, which cannot be y or s0")
             return walk(_integrate(node.function, *node.limits[0]))
         if isinstance(node, Notation) and type(node).__name__ not in keep and (known := node.definition()) is not None:
             if isinstance(node, notation.df | notation.ddf) and notation.y in free_names(node):
@@ -63,8 +65,11 @@ def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Exp
     moving = sorted((factor for factor in factors if factor.has(variable)), key=lambda factor: factor.func != W)
 
     def between(inner: Expr, integral: Any) -> Expr:
-        slope = derivative(inner, variable)
-        if slope.has(variable):
+        # A jump has derivative 0 too, so the variable may stand in sums and products only.
+        plain = all(
+            node.is_Add or node.is_Mul or node == variable for node in preorder_traversal(inner) if node.has(variable)
+        )
+        if not plain or (slope := derivative(inner, variable)).has(variable):
             raise InputError(f"cannot integrate over {variable}: {inner} is not affine in it")
         ends = (substitute(inner, {variable: point}) for point in (start, end))
         return constant * integral(*ends) / slope
@@ -78,7 +83,7 @@ def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Exp
             return between(wealth.args[0], lambda u, v: Mixed(Symbol(density.prior.name), u, v))
         case [W() as wealth]:
             return between(wealth.args[0], lambda u, v: Mixed(Symbol("uniform"), u, v) / notation.UNIFORM.density)
-        case [Pow() as power] if power.exp.has(notation.n) and not power.exp.has(variable):
+        case [Pow() as power] if power.exp == notation.n:
             rise = power.exp + 1
             return between(power.base, lambda u, v: (v**rise - u**rise) / rise)
     if all(factor.is_Pow and not factor.base.has(variable) for factor in moving):
