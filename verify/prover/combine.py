@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from verify.prover.ratio import ATOMS, Fact, Product, Row, Sign, SignOf, powers, sign_of_product
 
-PIVOTS = 300
+PIVOTS, WORK = 300, 20_000  # give up after so many pivots, or so many changed entries
 _HIGH_BITS = int.from_bytes(b"\x80" * ATOMS)
 
 
@@ -38,9 +38,10 @@ def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq
     bounded.update(origin)
     crowd = Counter(name for line in table.values() for name in line)
 
+    work = 0
     for pivots in range(PIVOTS):
         violated = [name for name, line in table.items() if line.get(None, 0) < 0]
-        if not violated:
+        if not violated or work > WORK:
             return None
         # Short rows and rare variables keep the table sparse. Bland's rule, which cannot cycle, takes over later.
         greedy = pivots < PIVOTS // 3
@@ -59,6 +60,7 @@ def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq
         solved = {name: -c / scale for name, c in line.items()} | {leaving: 1 / scale}
         for other in table.values():
             if weight := other.pop(entering, None):
+                work += len(solved)
                 for name, c in solved.items():
                     if total := other.get(name, 0) + weight * c:
                         other[name] = total
@@ -158,10 +160,22 @@ def _plans(
     yield _grow(seeds + scaled, facts, sign_of, 2, 500)
 
 
+def _stuck(denial: Fact, facts: Sequence[Fact], sign_of: SignOf) -> bool:
+    """Whether it has a term that no plain fact can cancel, as most do."""
+    return any(
+        sign_of(term) * c >= 0
+        and not any(term in fact.row and (fact.sign == "==" or fact.row[term] * c < 0) for fact in facts)
+        for term, c in denial.row.items()
+        if term
+    )
+
+
 def candidates(
     denials: Sequence[Fact], facts: Sequence[Fact], extra: Sequence[Fact], sign_of: SignOf, hard: bool
 ) -> Iterator[dict[Product, mpq]]:
     """Weighted products that may contradict the denials. `extra` facts are tried only if the others fail."""
+    if not hard and len(denials) == 1 and _stuck(denials[0], facts, sign_of):
+        return
     for plan in _plans(denials, facts, extra, sign_of, hard):
         chosen = _prune(plan, sign_of)
         products = list(chosen)

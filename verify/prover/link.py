@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from sympy import (
     Abs,
@@ -88,11 +88,10 @@ class Link:
         self.rules: set[str] = set()
         self.cases = 0
         opaque = [reason.name for reason in flattened(claim.by or ()) if isinstance(reason, Opaque)]
-        self.folded = {"f", "Mass", *(name.name for name in opaque)}
-        self.plain = cache(self._plain)
+        self.folded = frozenset({"f", "Mass", *(name.name for name in opaque)})
 
-    def _plain(self, expr: Basic) -> Basic:
-        return unfold(expr, self.settings, keep=self.folded)
+    def plain(self, expr: Basic) -> Basic:
+        return _unfolded(expr, frozenset(self.settings.items()), self.folded)
 
     def condition(self, condition: Basic) -> Basic:
         return positively(self.plain(condition))
@@ -263,6 +262,11 @@ class Link:
         if not _vanishes(self.plain(prior.radial)):
             raise Open("the antiderivative does not tend to 0 at 0")
         logic.integrable.add(prior.name)
+
+
+@lru_cache(20_000)
+def _unfolded(expr: Basic, settings: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Basic:
+    return unfold(expr, dict(settings), keep)
 
 
 @cache

@@ -12,7 +12,7 @@ from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
 from proofs.symbols import Name, build
 from verify.language.unfold import Settings
 from verify.prover.combine import conflict
-from verify.prover.ratio import Open, Poly, Ratio, Row, Sign, number, row_of
+from verify.prover.ratio import Open, Poly, Ratio, Row, Sign, row_of
 from verify.prover.rules import standing
 from verify.prover.scope import Scope, addends
 
@@ -63,9 +63,7 @@ class Logic(Scope):
 
     def _terms(self, larger: Basic, smaller: Basic) -> list[Ratio]:
         return [
-            number(c * side) * self.value(term)
-            for side, part in ((1, larger), (-1, smaller))
-            for c, term in addends(part)
+            self.value(term).times(c * side) for side, part in ((1, larger), (-1, smaller)) for c, term in addends(part)
         ]
 
     def assume(self, condition: Basic) -> None:
@@ -138,7 +136,7 @@ class Logic(Scope):
         used = [(sums[position], weight) for position, weight in (weights or {}).items() if weight]
         if not used or any(weight < 0 and sign != "==" for (_, sign), weight in used):
             return False
-        scaled = (number(fmpq(int(w.numerator), int(w.denominator))) * term for (parts, _), w in used for term in parts)
+        scaled = (term.times(fmpq(int(w.numerator), int(w.denominator))) for (parts, _), w in used for term in parts)
         tops: dict[Hashable, Poly] = defaultdict(int)
         for term in scaled:
             tops[term.key[1]] -= term.top

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from math import prod
+from math import gcd, lcm, prod
 from typing import Any, Literal, TypeVar
 
-from flint import fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx
 from gmpy2 import mpq
 
 ATOMS = 64
@@ -24,23 +24,31 @@ class Open(Exception):
     """The checker could not take a step. That says nothing about whether the step is true."""
 
 
-@dataclass(frozen=True)
-class Factor:
-    """A polynomial that can be a key."""
+class Factor(str):
+    """A polynomial that can be a key, as its text."""
 
-    text: str
-    poly: Poly = field(compare=False)
+    poly: Poly
+
+
+def keyed(poly: Poly) -> Factor:
+    factor = Factor(poly)
+    factor.poly = poly
+    return factor
 
 
 def remembered(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
     """The same polynomials recur from case to case and from link to link."""
     lookup = lru_cache(20_000)(lambda key: function(key.poly))
-    return lambda poly: lookup(Factor(str(poly), poly))
+    return lambda poly: lookup(keyed(poly))
 
 
 @remembered
 def factored(poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
     """A number, and irreducible factors with their powers, shortest first."""
+    if poly.total_degree() == 1:  # FLINT is slow to see that it is irreducible
+        constant = fmpq(gcd(*(c.p for c in poly.coeffs())), lcm(*(c.q for c in poly.coeffs())))
+        constant *= 1 if poly.leading_coefficient() > 0 else -1
+        return constant, [(poly / constant, 1)]
     constant, factors = poly.factor()
     return constant, sorted(((factor, int(power)) for factor, power in factors), key=lambda pair: len(pair[0]))
 
@@ -89,6 +97,9 @@ class Ratio:
         if not self.bottom and not other.bottom:
             return Ratio(self.top * other.top, self.bottom)
         return Ratio.cancelled(self.top * other.top, self.bottom + other.bottom)
+
+    def times(self, weight: fmpq) -> "Ratio":
+        return Ratio(self.top * weight, self.bottom)
 
     @property
     def key(self) -> tuple[str, frozenset[tuple[Factor, int]]]:

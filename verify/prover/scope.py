@@ -13,7 +13,7 @@ from proofs.notation import PRIORS, Mass, Mixed, f, total, y
 from proofs.symbols import Name
 from verify.language.unfold import Settings, free_names, unfold, variables_of
 from verify.prover.facts import Facts
-from verify.prover.ratio import ONE, RING, Factor, Open, Poly, Ratio, atoms_of, expand, factored, number
+from verify.prover.ratio import ONE, RING, Factor, Open, Poly, Ratio, atoms_of, expand, factored, keyed, number
 
 ZERO = number(0)
 
@@ -86,7 +86,7 @@ class Scope(Facts):
             case f() if y not in free_names(expr):
                 return self.value(expr.definition())
             case total():
-                return reduce(add, (number(c) * self._sum(self.value(term)) for c, term in addends(expr.args[0])))
+                return reduce(add, (self._sum(self.value(term)).times(c) for c, term in addends(expr.args[0])))
             case Mass() | Mixed():
                 return self._integral(expr)
         if expr is E:
@@ -135,14 +135,14 @@ class Scope(Facts):
                 raise Open("a denominator, or the argument of a logarithm or root, has no known sign")
             if known < 0:
                 constant, factor = constant * (-1) ** power, -factor
-            result[Factor(str(factor), factor)] = int(power)
+            result[keyed(factor)] = int(power)
         return constant, result
 
     def inverse(self, ratio: Ratio) -> Ratio:
         constant, factors = self._positive_factors(ratio.top)
         if not constant:
             raise Open("division by 0")
-        self.denominators |= {factor.text: factor.poly for factor in factors}
+        self.denominators |= {factor: factor.poly for factor in factors}
         return Ratio(expand(ratio.bottom) / constant, factors)
 
     def _powers(self, ratio: Ratio, least: int) -> list[tuple[Poly, int]]:
@@ -178,7 +178,7 @@ class Scope(Facts):
         return root
 
     def log(self, ratio: Ratio) -> Ratio:
-        return reduce(add, (number(power) * self._log(poly) for poly, power in self._powers(ratio, 2)), ZERO)
+        return reduce(add, (self._log(poly).times(power) for poly, power in self._powers(ratio, 2)), ZERO)
 
     def _log(self, poly: Poly) -> Ratio:
         if poly == self.euler(fmpq(1)):
