@@ -261,6 +261,9 @@ def bet_proof() -> Iterator[Claim]:
     scaled, inverse = beta_n * Abs(S) / V, V / (beta_n * Abs(S))
     radical = sqrt(V**2 / (beta_n**2 * Abs(S**2)) - 4 * V / (beta_n * Abs(S)))
 
+    cube, square = beta_n**3 * Abs(S**3), beta_n**2 * Abs(S**2)
+    expanded = V**3 / (2 * cube) - V**2 / square - V**2 / (2 * square) * radical - inverse
+
     def cubic(u: Expr) -> Expr:
         return u**3 / 2 - u**2 - u**2 / 2 * sqrt(u**2 - 4 * u) - u
 
@@ -347,7 +350,7 @@ def bet_proof() -> Iterator[Claim]:
         ),
         (
             "==",
-            scaled + scaled**2 * (inverse**3 / 2 - inverse**2 - inverse**2 / 2 * radical - inverse),
+            scaled + scaled**2 * expanded,
             "The same, expanded",
         ),
         (

@@ -100,9 +100,9 @@ def lemma_b3() -> Iterator[Claim]:
     )
     yield step("expand", "A square is above its tangent", (1 - z) ** 2 >= 1 - bet_shrinkage * z)
 
-    for k, side, drift, between, near, far in (
-        (1, lam_star > 0, S < 0, [lam >= 0, lam <= lam_star], 1 - m0, m0),
-        (2, lam_star < 0, S > 0, [lam_star <= lam, lam <= 0], m0, 1 - m0),
+    for k, size, side, drift, between, near, far in (
+        (1, lam_star, lam_star > 0, S < 0, [lam >= 0, lam <= lam_star], 1 - m0, m0),
+        (2, Abs(lam_star), lam_star < 0, S > 0, [lam_star <= lam, lam <= 0], m0, 1 - m0),
     ):
         case = [*given, side]
         yield step(

@@ -175,7 +175,11 @@ def limit(name: str, title: str, expr: Expr, drift: Expr, value: Expr, *by: str)
     return Claim(name, title, Eq(Limit(along, x, oo), value), positive, by=by, note=note)
 
 
-@result("4.2", "Theorem 4.2", "The wealth witnesses the strong law and the upper law of the iterated logarithm")
+@result(
+    "4.2",
+    "Theorem 4.2",
+    "The bounds and limits by which the wealth witnesses the strong law and the iterated logarithm",
+)
 def theorem_4_2() -> Iterator[Claim]:
     given, bound = branches(), bounds()
     per_variance = bernstein_linear * RATIO + bernstein_variance

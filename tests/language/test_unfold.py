@@ -8,7 +8,7 @@ from verify import InputError, check_claim
     [
         "integral(x**(-2*n), x, -1, 1) < 0",
         "integral(2**(x + (1 if x > 0 else 0)), x, -1, 1) > 0",
-        "integral(integral(W(lam), lam, 0, 1), x, 0, 2) > 0",
+        "integral(integral(W(lam), lam, 0, x), x, 0, 1) > 0",
         "integral(lnW_aggregate, s0, 0, 1) > 0",
         "df(y) <= 0",
     ],
