@@ -25,7 +25,7 @@ PATH_CLAIMS = [claim for claim in paper.claims().values() if not claim.on and no
     [
         "S - (V + n)/(2*V)",
         "-S**2 + (-S)**2 + (S**2)**3 + 2**(-n)",
-        "1/(1/V) + 20/3*S + 6.6*e - 1e-9 + 1e30",
+        "1/(1/V) + 20/3*S + 6.6*e - 13.2*e + 1/2 - 1e-9 + 1e30",
         "V > 0 and sqrt(2*V) <= abs(S) <= beta_l*V/5",
         "not (on_boundary or V > 1) and (S > 0 or n == 1)",
         "(1 if V > 0 else 2 if S > 0 else 3) + min(S, -inf)",

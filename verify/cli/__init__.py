@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 import traceback
 from contextlib import suppress
 from io import TextIOWrapper
@@ -67,6 +68,7 @@ def _run() -> NoReturn:
 
 def _stop(number: int, _: object) -> None:
     if not _stop_behind(sys.exception()):  # a second Ctrl-C must not cut the cleaning up short
+        threading.excepthook = lambda _: None  # joblib's thread can trip over the work that is being dropped
         raise _Stopped(number)
 
 

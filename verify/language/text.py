@@ -26,7 +26,8 @@ _ATOMS = {sympy.E: "e", sympy.oo: "inf"}
 def text(expr: Basic) -> str:
     """`expr` as `parse` reads it. The abbreviations of a single proof are written out.
 
-    >>> from proofs.notation import S, V, prior_scale
+    >>> from proofs.constants import prior_scale
+    >>> from proofs.notation import S, V
     >>> with sympy.evaluate(False):
     ...     text(S**2 / (Rational(4, 3) * abs(S) + 2 * V) <= sympy.log(prior_scale))
     'S**2/(4/3*abs(S) + 2*V) <= ln(prior_scale)'
@@ -142,4 +143,5 @@ def _number(value: Rational) -> str:
     digits = str(scaled).rstrip("0")
     power = len(str(scaled)) - len(digits) - places
     decimal = format(Decimal(f"{digits}e{power}"), "f")
-    return min(plain, f"{digits}e{power}" if len(decimal) > len(digits) + 5 else decimal, key=len)
+    forms = (plain, f"{digits}e{power}" if len(decimal) > len(digits) + 5 else decimal)
+    return min(forms if value.p < 10 else forms[::-1], key=len)  # at equal length: 1/2, but 13.2
