@@ -27,7 +27,8 @@ def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq
     for position, (row, sign) in enumerate(rows):
         for direction in (1, -1) if sign == "==" else (1,):
             slack = -1 - len(origin)
-            origin[slack], line = (position, direction), {None: mpq(-(sign == ">"))}
+            origin[slack] = position, direction
+            line: Row = {None: mpq(-(sign == ">"))}
             for term, coefficient in row.items():
                 known, name = sign_of(term), names.setdefault(term, len(names))
                 line[name] = coefficient * (-direction if known < 0 else direction)
@@ -121,7 +122,7 @@ def _grow(seeds: list[Product], facts: Sequence[Fact], sign_of: SignOf, rounds: 
 def _prune(chosen: dict[Product, Row], sign_of: SignOf) -> dict[Product, Row]:
     """Drop the rows with a term that nothing can cancel."""
     while True:
-        offered = set()
+        offered: set[tuple[int, bool]] = set()
         for product, row in chosen.items():
             offered.update((term, c > 0) for term, c in row.items())
             if product[1][0].sign == "==" or product[1][-1].sign == "==":

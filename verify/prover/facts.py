@@ -53,7 +53,7 @@ class Facts:
             raise Open("too many different terms")
         # Later atoms lead the ordering, so that dividing by root**2 - radicand removes squares of the root.
         index = self.atoms[key] = ATOMS - 1 - len(self.atoms)
-        if ball is not None and ball.is_finite():
+        if ball is not None and abs(ball) < GRID**25:
             self.balls[index] = ball
             if ball > 0 or ball < 0:
                 self.signs[index] = 2 if ball > 0 else -2

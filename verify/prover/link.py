@@ -33,7 +33,7 @@ from proofs.claim import Claim, Trial
 from proofs.notation import VARIABLES, f, hi, lam, lo, t, total, y
 from proofs.priors import PRIORS, Prior
 from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
-from proofs.symbols import Name, Notation, substitute, ville
+from proofs.symbols import Name, Notation, build, substitute, ville
 from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
 from verify.prover.citations import Library, flattened, library
 from verify.prover.limits import prove_limit
@@ -165,7 +165,7 @@ class Link:
             bet = goal.lhs.args[0]
             with suppress(Open):
                 logic.value(goal.rhs)
-                if not logic.proves(f(bet) > -oo) and logic.proves(And(lo <= bet, bet <= hi)):
+                if not logic.proves(f(bet) > -oo) and logic.proves(build(And, lo <= bet, bet <= hi)):
                     logic.assume(f(bet) > -oo)
                     self.rules.add("ruin")
 
@@ -221,7 +221,7 @@ class Link:
         if free_names(whole) & {variable, y}:
             raise Open("an integral depends on its own variable, or on one observation")
         inside = logic.branch()
-        inside.assume(self.plain(And(start < variable, variable < end)))
+        inside.assume(self.plain(build(And, Lt(start, variable), Lt(variable, end))))
         # One point has no weight in an integral.
         given = [part for part in self.hypothesis(other) if part != Ne(variable, 0)]
         if logic.proves(self.plain(Le(start, end))) and self.follows(inside, given):
@@ -237,8 +237,9 @@ class Link:
         if any(part.has(variable) for part in slack.atoms(Abs, Min, Max, Piecewise, Notation)):
             raise Open(f"the claim is not known to be smooth in {variable}")
         between = {variable: _BETWEEN}
+        logic.value(slack)
         rate = substitute(derivative(slack, variable), between)
-        for first, last, trend in ((start, variable, rate >= 0), (variable, start, rate <= 0)):
+        for first, last, trend in ((start, variable, Ge(rate, 0)), (variable, start, Le(rate, 0))):
             inside = logic.branch()
             inside.assume(first < _BETWEEN)
             inside.assume(last > _BETWEEN)
@@ -247,7 +248,7 @@ class Link:
                 for fact in reason.by:
                     self.have(inside, substitute(self.condition(fact), between))
                 self.have(inside, trend)
-        logic.assume(slack >= substitute(slack, {variable: start}))
+        logic.assume(Ge(slack, substitute(slack, {variable: start})))
 
     def antiderivative(self, logic: Logic, prior: Prior) -> None:
         for end, share, side in zip(

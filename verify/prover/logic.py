@@ -87,7 +87,7 @@ class Logic(Scope):
     def _unmet(self, equation: Basic) -> bool:
         """Whether nothing, the right side included, has used the name on the left, which can then be replaced."""
         self.value(equation.rhs)
-        return equation.lhs not in self.values and equation.lhs != y
+        return equation.lhs not in self.values and equation.lhs != y and equation.lhs.definition is None
 
     def decide(self, condition: Basic) -> bool | None:
         if condition is true or self.proves(positively(condition), hard=False):
@@ -101,6 +101,8 @@ class Logic(Scope):
         if isinstance(condition, And):
             return all([self.proves(part, hard) for part in condition.args])  # noqa: C419
         if isinstance(condition, Or):
+            if condition.has(-oo):
+                raise Open("a bet that is not known to be solvent may have no log-wealth")
             return any([self.proves(part, False) for part in condition.args])  # noqa: C419
         if self.one_observation and _solvent(condition):
             return False  # it is about every observation

@@ -7,7 +7,7 @@ from operator import add
 from typing import Any
 
 from flint import arb, fmpq, fmpz
-from sympy import Abs, Add, Basic, E, Max, Min, Mul, Piecewise, Pow, Rational, exp, log
+from sympy import Abs, Add, Basic, E, Gt, Max, Min, Mul, Piecewise, Pow, Rational, exp, log
 
 from proofs.notation import PRIORS, Mass, Mixed, f, total, y
 from proofs.symbols import Name
@@ -290,12 +290,12 @@ class Scope(Facts):
             and self.shows((self.value(prior.hi) - b).top, False)
         ):
             raise Open("the ends of an integral are not known to be in order inside the prior's support")
-        if "prior_scale" in self.settings and not self.decide(self.settings["prior_scale"] > E):
+        if "prior_scale" in self.settings and not self.decide(Gt(self.settings["prior_scale"], E)):
             raise Open("the Robbins priors are no densities")
         if not (b - a).top:
             return ZERO
         if isinstance(expr, Mass) and prior.name in self.integrable:
             return self.value(unfold(expr, self.settings, keep={"f", *map(str, expr.free_symbols)}))
-        area, _ = self._opaque((type(expr), prior.name), a, b)
+        area, _ = self._opaque((type(expr).__name__, prior.name), a, b)
         self._keep(area.top, ">" if abs(known) == 2 else ">=")
         return area if known > 0 else -area
