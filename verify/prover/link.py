@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from sympy import (
     Abs,
@@ -13,6 +13,7 @@ from sympy import (
     Expr,
     Ge,
     Gt,
+    Integer,
     Integral,
     Le,
     Limit,
@@ -23,7 +24,6 @@ from sympy import (
     Or,
     Piecewise,
     evaluate,
-    limit,
     oo,
     preorder_traversal,
     sympify,
@@ -31,12 +31,12 @@ from sympy import (
 
 from proofs.claim import Claim, Trial
 from proofs.notation import VARIABLES, f, hi, lam, lo, t, total, y
-from proofs.priors import PRIORS, Prior
+from proofs.priors import PRIORS
 from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
 from proofs.symbols import Name, Notation, build, substitute, ville
 from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
 from verify.prover.citations import Library, flattened, library
-from verify.prover.limits import prove_limit
+from verify.prover.limits import limit_of, prove_limit
 from verify.prover.logic import Logic, ordered, positively
 from verify.prover.ratio import Open
 from verify.wealth.balls import arb_precision
@@ -178,7 +178,9 @@ class Link:
         elif isinstance(reason, Slope):
             self.slope(logic, reason, goal)
         elif isinstance(reason, Antiderivative):
-            self.antiderivative(logic, PRIORS[reason.prior.name])
+            if not _has_antiderivative(reason.prior.name, frozenset(self.settings.items())):
+                raise Open("the prior's radial form is not its antiderivative")
+            logic.integrable.add(reason.prior.name)
         elif not isinstance(reason, Opaque):
             self.have(logic, self.condition(reason))
 
@@ -250,27 +252,21 @@ class Link:
                 self.have(inside, trend)
         logic.assume(Ge(slack, substitute(slack, {variable: start})))
 
-    def antiderivative(self, logic: Logic, prior: Prior) -> None:
-        for end, share, side in zip(
-            (prior.lo, prior.hi), (-prior.shares[0], prior.shares[1]), (lam < 0, lam > 0), strict=True
-        ):
-            inside = Logic(self.settings)
-            for condition in (side, prior.lo <= lam, lam <= prior.hi):
-                inside.assume(condition)
-            mass = self.plain(share * substitute(prior.radial, {t: lam / end}))
-            inside.value(mass)
-            self.have(inside, Eq(derivative(mass, lam), self.plain(prior.density)))
-        if not _vanishes(self.plain(prior.radial)):
-            raise Open("the antiderivative does not tend to 0 at 0")
-        logic.integrable.add(prior.name)
-
 
 @lru_cache(20_000)
 def _unfolded(expr: Basic, settings: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Basic:
     return unfold(expr, dict(settings), keep)
 
 
-@cache
-def _vanishes(radial: Expr) -> bool:
-    with evaluate(True):
-        return bool(limit(radial.doit(), t, 0, "+") == 0)
+@lru_cache(64)
+def _has_antiderivative(name: str, settings: frozenset[tuple[str, Expr]]) -> bool:
+    """Whether the prior's radial form has the density as its derivative on each side, and tends to 0 at 0."""
+    prior, values = PRIORS[name], dict(settings)
+    radial, density = unfold(prior.radial, values), unfold(prior.density, values)
+    for end, share, side in ((prior.lo, -prior.shares[0], lam < 0), (prior.hi, prior.shares[1], lam > 0)):
+        logic, mass = Logic(values), share * substitute(radial, {t: lam / end})
+        logic.assume(build(And, side, prior.lo <= lam, lam <= prior.hi))
+        logic.value(mass)
+        if not logic.proves(Eq(derivative(mass, lam), density)):
+            return False
+    return bool(limit_of(radial, t, Integer(0), "+") == 0)
