@@ -17,7 +17,7 @@ from verify.audit.model import Report
 from verify.language.unfold import Problem, unfold
 from verify.search.genes import decode
 from verify.search.hunt import WIDTH as DISTINCT
-from verify.search.hunt import _pool
+from verify.search.hunt import pool
 from verify.search.screen import Screen
 from verify.wealth.batch import Batch, Paths
 from verify.wealth.batch_rough import Array, Rough
@@ -84,7 +84,7 @@ def growth(_: Report) -> Figure:
 def branches(report: Report, label: str) -> tuple[Batch, dict[int, tuple[Array, Array]]]:
     """The first paths of the search's pool. For each branch of a theorem, the rows in it and the slack there."""
     budget = BUDGETS["statement"][report.effort]
-    genes = _pool(report.seed, budget.pool, DISTINCT, budget.region, prior_scale.definition)[0]
+    genes = pool(report.seed, budget.pool, DISTINCT, budget.region, prior_scale.definition)[0]
     batch, found = Batch(decode(genes[:, :SHOWN], budget.region), prior_scale.definition), {}
     with np.errstate(all="ignore"):
         for number in range(1, 5):

@@ -1,0 +1,232 @@
+"""From the search to a verdict: the screen points, mpmath decides, and Arb certifies."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+from numpy.random import default_rng
+
+from verify.audit.model import Effort, Evidence, Outcome, Verdict
+from verify.audit.witness import shown, to_witness
+from verify.decide import Case, Certificate, Decision, certify, check_villes, decide, lower_alpha
+from verify.decide.walk import EQUAL_DIGITS
+from verify.language.unfold import Problem
+from verify.search.genes import Region
+from verify.search.hunt import Budget, hunt
+from verify.search.shrink import shrink, size
+from verify.search.space import NO_PATH, Space
+from verify.search.tally import FAILS, HOLDS, UNDEFINED, Lead, Tally
+
+DOMAIN = (
+    "The search covers paths of 1 to 10^30 observations with up to 40 distinct values, m0 to within 1e-9 of either end, "
+    "and other variables of either sign from 1e-34 to 1e104 in size, with 0 and the ends of their ranges. "
+    "A user's claim is searched to 10^60 observations and m0 within 1e-12, and any claim as far as its hypothesis asks, "
+    "up to 10^100."
+)
+
+_FAR = Region(longest=10**60, edge=1e-12)
+# cases, pool, rounds, islands, generations, decisions, ties
+BUDGETS: dict[str, dict[Effort, Budget]] = {
+    "step": {
+        "quick": Budget(400, 4_000, 0, 0, 0, 1, 1),
+        "standard": Budget(2_000, 20_000, 1, 4, 6, 3, 1),
+        "deep": Budget(20_000, 100_000, 3, 8, 20, 20, 10),
+    },
+    "statement": {
+        "quick": Budget(1_500, 4_000, 1, 4, 4, 2, 1),
+        "standard": Budget(10_000, 20_000, 1, 8, 24, 10, 3),
+        "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, thorough=True),
+    },
+    "own": {
+        "quick": Budget(5_000, 10_000, 3, 8, 24, 10, 12, thorough=True, region=_FAR),
+        "standard": Budget(20_000, 30_000, 14, 12, 44, 20, 60, thorough=True, region=_FAR),
+        "deep": Budget(200_000, 200_000, 120, 12, 56, 100, 120, thorough=True, region=_FAR),
+    },
+}
+
+
+def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = None) -> Outcome:
+    """Never "proved". Without a `budget`, a user's claim gets the most and a step of the paper's proofs the least."""
+    check_villes(problem)
+    claim = problem.claim
+    budget = (
+        budget or BUDGETS["own" if claim.result == "user" else "step" if claim.kind == "step" else "statement"][effort]
+    )
+    space = Space(problem, budget.region)
+    hearing = _Hearing(problem, space, budget)
+    if not space.has_m0 and not space.variables:
+        met = hearing.hear(Case(NO_PATH)).hypothesis
+        hearing.prosecute()
+        return hearing.outcome(int(met == "met"), 0, int(met == "undecided"))
+    tally = Tally(space, default_rng([seed, zlib.crc32(claim.id.encode())]), kept=max(budget.decisions, budget.ties, 6))
+    for stage, _ in enumerate(hunt(tally, seed, budget)):
+        if tally.suspects:
+            hearing.follow(_in_turn(tally, "worst", "plainest failures"), 6)
+        elif budget.thorough and not stage:
+            hearing.follow(tally.shortlist("plainest ties"), 4)
+        if hearing.found.get("violated"):
+            break
+    else:
+        hearing.follow(_in_turn(tally, "worst", "plainest failures", "doubtful failures"), 2 * budget.decisions)
+        hearing.follow(_in_turn(tally, "plainest ties", "lowest ties", "ties"), budget.ties)
+        hearing.follow(tally.shortlist("undefined"), budget.decisions, until="undefined")
+        hearing.follow(tally.shortlist("undecided"), budget.decisions // 3)
+        hearing.follow(tally.shortlist("tightest"), max(1, budget.decisions // 4))
+        spare = chain(_in_turn(tally, "sample"), _in_turn(tally, "plainest ties", "ties", "tightest", "undecided"))
+        for lead in islice(spare, 3 * budget.decisions + 6):
+            if len(hearing.evidence) >= budget.decisions:
+                break
+            hearing.follow([lead], 1)
+    if found := hearing.found.get("violated"):
+        hearing.simplify(found, tally.shortlist("plainest failures")[:2])
+    elif found := hearing.found.get("undefined"):
+        hearing.simplify(found, [])
+    return hearing.outcome(*tally.counts())
+
+
+def _in_turn(tally: Tally, *names: str) -> Iterator[Lead]:
+    return filter(None, chain.from_iterable(zip_longest(*map(tally.shortlist, names))))
+
+
+Finding = tuple[Case, Decision, Certificate]
+
+
+class _Hearing:
+    """What mpmath and Arb have said about one claim."""
+
+    def __init__(self, problem: Problem, space: Space, budget: Budget) -> None:
+        self.problem, self.space, self.budget = problem, space, budget
+        self.decisions: dict[Case, Decision] = {}
+        self.found: dict[str, Finding] = {}  # by verdict
+        self.doubt: tuple[Case, str] | None = None
+        self._followed: set[bytes] = set()
+        self._prosecuted: set[Case] = set()
+
+    @property
+    def evidence(self) -> list[Case]:
+        return [case for case, decision in self.decisions.items() if decision.status not in (None, "unknown")]
+
+    def hear(self, case: Case) -> Decision:
+        if case not in self.decisions:
+            self.decisions[case] = decide(self.problem, case)
+        return self.decisions[case]
+
+    def follow(self, leads: Iterable[Lead], most: int, until: str = "violated") -> None:
+        """Decide up to `most` new cases, and stop at a certified one."""
+        for lead in leads:
+            if most <= 0 or "violated" in self.found or until in self.found:
+                return
+            if lead.genes.tobytes() not in self._followed:
+                self._followed.add(lead.genes.tobytes())
+                case = self.space.case(lead.genes)
+                most -= case not in self.decisions
+                if why := _disagreement(lead, self.hear(case), self.space.pinned):
+                    self.doubt = self.doubt or (case, why)
+                self.prosecute()
+
+    def prosecute(self) -> None:
+        """Have Arb certify the latest case, if mpmath says that it fails."""
+        case, decision = next(reversed(self.decisions.items()))
+        if decision.failing and case not in self._prosecuted and not (decision.status == "undefined" and self.found):
+            self._prosecuted.add(case)
+            if isinstance(finding := self._certified(case), str):
+                self.doubt = self.doubt or (case, f"mpmath finds a failure, but {finding}")
+            else:
+                self.found[str(finding[2].verdict)] = finding
+
+    def _certified(self, case: Case) -> Finding | str:
+        lowered = lower_alpha(self.problem, case)
+        if lowered is None or not self.hear(lowered).failing:
+            return "no order of the path was found that keeps it on the Ville event"
+        certificate = certify(self.problem, lowered)
+        return (lowered, self.hear(lowered), certificate) if certificate.verdict else certificate.why
+
+    def simplify(self, finding: Finding, leads: list[Lead]) -> None:
+        case, decision, certificate = finding
+        start = min([case, *(self.space.case(lead.genes) for lead in leads)], key=size)
+
+        def fails(other: Case) -> bool:
+            return self.hear(other).status == decision.status
+
+        trail = shrink(self.problem, start, decision.status == "undefined", fails, 20 + 3 * self.budget.decisions)
+        # The simplest nearly always certifies. On a Ville event it may have no order, so go back along the trail.
+        for other in [trail[-1], *trail[-2 :: -max(1, len(trail) // 4)]]:
+            if size(other) >= size(case):
+                return
+            if fails(other) and not isinstance(simpler := self._certified(other), str):
+                if simpler[2].verdict == certificate.verdict:
+                    self.found[str(certificate.verdict)] = simpler
+                    return
+
+    def outcome(self, cases: int, ties: int, undecided: int) -> Outcome:
+        claim, decisions = self.problem.claim, self.decisions
+        met = sum(decision.hypothesis == "met" for decision in decisions.values())
+        holding = {case: decision for case, decision in decisions.items() if decision.status == "holds"}
+        evidence: list[Evidence] = ["search"]
+        shown_case: tuple[Any, ...] = ()
+        verdict: Verdict
+        if finding := self.found.get("violated") or (None if self.doubt else self.found.get("undefined")):
+            shown_case, certificate = finding, finding[2]
+            verdict = certificate.verdict or "violated"
+            evidence += ["exact"] if certificate.exact else []
+            method = "A counterexample, " + ("checked exactly." if certificate.exact else "certified by Arb.")
+            method = (
+                f"A side has no real value at a certified case: {certificate.why}."
+                if verdict == "undefined"
+                else method
+            )
+        elif self.doubt:
+            case, why = self.doubt
+            verdict, method, shown_case = "inconclusive", f"At the case shown, {why}.", (case, decisions[case])
+        elif holding:
+            shown_case = min(holding.items(), key=lambda pair: (_slack(pair[1]), not pair[1].tie, size(pair[0])))
+            verdict = "holds"
+            method = f"No counterexample in {max(cases, met):,} cases, of which mpmath decided {len(self.evidence)}."
+            if not self.space.has_m0 and not self.space.variables:
+                method = "It has no variable, and mpmath decided it."
+            if shown_case[1].slack == 0 and not all(d.tie for d in holding.values() if d.slack == 0):
+                method += f" The sides agree to {EQUAL_DIGITS} digits."
+        elif unclear := [pair for pair in decisions.items() if pair[1].hypothesis != "not met"]:
+            shown_case = unclear[0]
+            verdict, method = "inconclusive", f"mpmath could decide no case: {shown_case[1].why}."
+        else:
+            verdict, method, cases, ties, undecided = "untested", "No case met the hypothesis.", 0, 0, undecided + cases
+        slack = shown_case[1].slack if shown_case else None
+        return Outcome(
+            id=claim.id,
+            result=claim.result,
+            kind=claim.kind,
+            verdict=verdict,
+            evidence=evidence,
+            method=method,
+            cases=max(cases, met),
+            decided=len(self.evidence),
+            ties=ties,
+            undecided=undecided,
+            least_slack=None if slack is None else shown(slack),
+            tight=any(decision.tie for decision in holding.values()) and verdict == "holds",
+            witness=to_witness(*shown_case) if shown_case else None,
+        )
+
+
+def _slack(decision: Decision) -> Any:
+    return float("inf") if decision.slack is None else decision.slack
+
+
+def _disagreement(lead: Lead, decision: Decision, pinned: bool) -> str:
+    """What the screen was sure of and mpmath denies. A `pinned` variable may have had no exact value to take."""
+    if decision.hypothesis == "not met":
+        return "the screen and mpmath disagree on the hypothesis" if lead.met and not pinned else ""
+    expected = {HOLDS: "holds", FAILS: "fails", UNDEFINED: "undefined"}.get(lead.status)
+    if decision.status in (None, "unknown"):
+        return (
+            f"the screen finds a failure that mpmath cannot decide: {decision.why}"
+            if expected == "fails" and lead.met
+            else ""
+        )
+    if expected not in (None, decision.status):
+        return f"the screen finds that the claim {expected}, and mpmath that it {decision.status}"
+    if decision.slack is not None and abs(decision.slack - lead.slack) > lead.error + 1e-9 * abs(lead.slack):
+        return f"the screen's slack, {lead.slack:.12g}, is further from mpmath's than its error bound"
+    return ""

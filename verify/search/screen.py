@@ -1,0 +1,260 @@
+"""A claim's tree on a batch of cases, in floats with error bounds. Callers silence NumPy's warnings."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache, reduce
+
+import numpy as np
+import sympy
+from sympy import Basic
+
+from proofs import notation
+from proofs.notation import lam_star, lam_star_oj, m0
+from proofs.priors import PRIORS
+from verify.errors import InputError
+from verify.wealth.batch import Batch
+from verify.wealth.batch_rough import EPS, TINY, Array, Rough, settle
+
+NUDGE = 1e-4  # the relative change in one part of a claim that shows how much the slack depends on it
+ZERO, ONE = Rough(np.float64(0)), Rough(np.float64(1))
+
+_MEASURES: dict[str, Callable[[Batch], Rough]] = {
+    "m0": lambda b: b.m0,
+    "n": lambda b: b.n,
+    "S": lambda b: b.S,
+    "V": lambda b: b.V,
+    "lam_star": lambda b: b.best_bet("uniform"),
+    "lam_star_oj": lambda b: b.best_bet("oj"),
+    "lnW_star": lambda b: b.best("uniform"),
+    "lnW_star_oj": lambda b: b.best("oj"),
+    "R_oj_restricted": lambda b: b.regret("oj"),
+}
+_PRIOR_OF = {"on_boundary": "uniform", "on_boundary_oj": "oj", "lam_star": "uniform", "lam_star_oj": "oj"}
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Where a condition is surely true, surely false or surely undefined. Elsewhere the screen cannot tell."""
+
+    true: Array
+    false: Array
+    slack: Rough  # of the deciding relation, positive inside the condition
+    size: Array  # of that relation's sides
+    depth: Array  # the slack on a logarithmic scale, which leads a search to a hypothesis from afar
+
+    def __invert__(self) -> "Truth":
+        return Truth(self.false, self.true, -self.slack, self.size, -self.depth)
+
+    def __and__(self, other: "Truth") -> "Truth":
+        false = self.false | other.false
+        mine = ~self.slack.undefined & ~(other.slack.mid < self.slack.mid)
+        least = self.slack.least(other.slack)
+        alone = self.slack.where(mine, other.slack)
+        slack = alone.where(false & ~np.isfinite(least.rad), least)
+        size, depth = np.where(mine, self.size, other.size), np.fmin(self.depth, other.depth)
+        # A part that the screen cannot tell may yet be false.
+        told = (self.true | self.slack.undefined) & (other.true | other.slack.undefined)
+        return Truth(self.true & other.true, false, replace(slack, undefined=least.undefined & told), size, depth)
+
+
+def number(value: Fraction | int) -> Rough:
+    try:
+        mid = np.float64(value)
+    except OverflowError:
+        return Rough(np.float64(np.inf if value > 0 else -np.inf), np.inf)
+    return Rough(mid, 0.0 if Fraction(float(mid)) == value else EPS * abs(mid) + TINY)
+
+
+@lru_cache(maxsize=100_000)
+def holds(node: Basic, part: Basic) -> bool:
+    return node == part or any(holds(arg, part) for arg in node.args)
+
+
+@lru_cache(maxsize=100_000)
+def is_constant(node: Basic) -> bool:
+    return not isinstance(node, sympy.Symbol | notation.Notation) and all(map(is_constant, node.args))
+
+
+@lru_cache(maxsize=10_000)
+def constant(node: Basic) -> Rough:
+    return Screen(None, {}).compute(node)
+
+
+def _is_rest(node: Basic) -> bool:
+    """Whether this is 1 - m0, which a batch knows better than the subtraction would."""
+    return len(node.args) == 2 and any(
+        one == 1 and other.is_Mul and other.args in ((-1, m0), (m0, -1)) for one, other in (node.args, node.args[::-1])
+    )
+
+
+@lru_cache(maxsize=10_000)
+def _end_named(bet: Basic, other: Basic) -> tuple[str, int] | None:
+    """If a best bet is compared with an end of its support: the prior, and that end's sign (0 for abs(bet))."""
+    inner = bet.args[0] if isinstance(bet, sympy.Abs) else bet
+    if inner not in (lam_star, lam_star_oj) or not other.free_symbols <= {m0} or other.has(notation.Notation):
+        return None
+    prior = PRIORS[_PRIOR_OF[inner.name]]
+    low, high = (other.is_rational_function(m0) and (other - end).doit().cancel() == 0 for end in (prior.lo, prior.hi))
+    if inner is not bet:
+        return (prior.name, 0) if high and prior.lo == -prior.hi else None
+    return (prior.name, 1 if high else -1) if low or high else None
+
+
+class Screen:
+    def __init__(self, batch: Batch | None, params: Mapping[str, Rough]) -> None:
+        self._batch, self.params = batch, params
+        self._values: dict[Basic, Rough] = {}
+        self._base: tuple[Screen, Basic] | None = None  # agrees with this one on all that is free of the part
+
+    @property
+    def batch(self) -> Batch:
+        assert self._batch is not None
+        return self._batch
+
+    def changed(self, part: Basic, value: Rough) -> "Screen":
+        other = Screen(self._batch, self.params)
+        other._base, other._values[part] = (self, part), value
+        return other
+
+    def nudged(self, part: Basic) -> "Screen":
+        return self.changed(part, self.value(part) * Rough(np.float64(1 + NUDGE)))
+
+    def value(self, node: Basic) -> Rough:
+        if (known := self._values.get(node)) is None:
+            if self._base and not holds(node, self._base[1]):
+                return self._base[0].value(node)
+            known = self._values[node] = constant(node) if is_constant(node) and not self._base else self.compute(node)
+        return known
+
+    def compute(self, node: Basic) -> Rough:
+        args = node.args
+        match node:
+            case sympy.Add():
+                return self.batch.rest if _is_rest(node) else reduce(Rough.__add__, map(self.value, args))
+            case sympy.Mul():
+                if args[0] is sympy.S.NegativeOne:
+                    return -reduce(Rough.__mul__, map(self.value, args[1:]))
+                return reduce(Rough.__mul__, map(self.value, args))
+            case sympy.Symbol():
+                return self._name(node.name)
+            case sympy.exp():
+                return self.value(args[-1]).exp()
+            case sympy.Pow():
+                return self._power(*args)
+            case sympy.log():
+                return self._log(args[0])
+            case sympy.Abs():
+                return abs(self.value(args[0]))
+            case sympy.Min():
+                return reduce(Rough.least, map(self.value, args))
+            case sympy.Max():
+                return -reduce(Rough.least, (-self.value(arg) for arg in args))
+            case sympy.Piecewise():
+                return self._piecewise(args)
+            case notation.total():
+                return self.changed(notation.y, self.batch.y).value(args[0]).total(self.batch.paths.counts)
+            case notation.f():
+                if args[0] in (lam_star, lam_star_oj):
+                    return self.batch.best(_PRIOR_OF[args[0].name])
+                return self.batch.f(self.value(args[0]))
+            case notation.Mixed():
+                backwards, level = self._mixed(*args)
+                return (-level.exp()).where(backwards, level.exp())
+            case sympy.Rational():
+                return number(Fraction(int(node.p), int(node.q)))
+            case sympy.E:
+                return ONE.exp()
+            case sympy.oo | sympy.S.NegativeInfinity:
+                return Rough(np.float64(float(node)))
+        raise InputError(f"cannot evaluate {node}")
+
+    def _name(self, name: str) -> Rough:
+        if name in self.params:
+            return self.params[name]
+        batch = self.batch
+        if name in _MEASURES:
+            return _MEASURES[name](batch)
+        kind, _, strategy = name.partition("_")
+        if strategy != "aggregate":
+            return batch.full_regret(strategy) if kind == "R" else batch.log_wealth(strategy)
+        if kind == "R":
+            return -batch.aggregate(self.params["s0"], lambda prior: -batch.full_regret(prior))
+        return batch.aggregate(self.params["s0"], batch.log_wealth)
+
+    def _power(self, base: Basic, exponent: Basic) -> Rough:
+        value = self.value(base)
+        power = constant(exponent) if is_constant(exponent) else self.value(exponent)
+        if exponent is sympy.S.Half:
+            return value.sqrt()
+        if exponent.is_Integer and 0 < abs(exponent.p) <= 4:
+            product = reduce(Rough.__mul__, [value] * abs(int(exponent.p)))
+            return product if exponent.p > 0 else product.inverse()
+        return value.power(power)
+
+    def _log(self, argument: Basic) -> Rough:
+        """The log of a wealth is taken without forming the wealth, which may overflow."""
+        if isinstance(argument, sympy.exp):
+            return self.value(argument.args[-1])
+        if isinstance(argument, notation.Mixed):
+            backwards, level = self._mixed(*argument.args)
+            return settle(level.mid, level.rad, level.undefined | (backwards & np.isfinite(level.rad)))
+        return self.value(argument).log()
+
+    def _mixed(self, prior: Basic, *limits: Basic) -> tuple[Array, Rough]:
+        start, end = map(self.value, limits)
+        backwards = start.mid > end.mid
+        return backwards, self.batch.log_mixed(prior.name, end.where(backwards, start), start.where(backwards, end))
+
+    def _piecewise(self, pieces: tuple[Basic, ...]) -> Rough:
+        """A branch counts only where it is chosen. Where the choice is in doubt, the value is unknown."""
+        result = Rough(np.float64(np.nan), np.inf, np.True_)
+        for branch, condition in reversed([piece.args for piece in pieces]):
+            truth, value = self.truth(condition), self.value(branch)
+            doubt = Rough(value.mid, np.inf, truth.slack.undefined)
+            result = value.where(truth.true, result.where(truth.false, doubt))
+        return result
+
+    def truth(self, node: Basic) -> Truth:
+        match node:
+            case sympy.Rel():
+                return self._relation(node.rel_op, *node.args)
+            case sympy.And():
+                return reduce(Truth.__and__, map(self.truth, node.args))
+            case sympy.Or():
+                return ~reduce(Truth.__and__, (~self.truth(arg) for arg in node.args))
+            case sympy.Not():
+                return ~self.truth(node.args[0])
+            case sympy.true | sympy.false:
+                sure = Truth(np.True_, np.False_, Rough(np.float64(np.inf)), 1.0, np.inf)
+                return sure if node else ~sure
+            case sympy.Symbol() if node in notation.CONDITIONS:
+                out = self.batch.outward(_PRIOR_OF[node.name])
+                return Truth(out.mid >= out.rad, out.mid < -out.rad, out, 1.0, out.mid)
+        raise InputError(f"{node} is not a condition")
+
+    def _relation(self, sign: str, first: Basic, second: Basic) -> Truth:
+        if sign in (">", ">="):
+            sign, first, second = sign.replace(">", "<"), second, first
+        if sign == "!=":
+            return ~self._relation("==", first, second)
+        left, right = self.value(first), self.value(second)
+        mid, rad = np.where(left.mid == right.mid, 0, right.mid - left.mid), (left.rad + right.rad) * (1 + 2 * EPS)
+        above, below = mid > rad, mid < -rad
+        equal = (mid == 0) & (rad == 0)
+        unit = np.fmin(np.abs(left.mid), np.abs(right.mid))
+        depth = np.arcsinh(mid / np.where(unit > 0, unit, 1e-6))
+        for bet, other, way in ((first, second, 1), (second, first, -1)):
+            # Floats cannot tell a best bet at the end from one beside it, but the slope at the end can.
+            if end := _end_named(bet, other):
+                out, value = self.batch.outward(end[0]), self.value(bet)
+                equal = (out.mid >= out.rad) & (value.mid * (end[1] or 1) > value.rad)
+                inside = (out.mid < -out.rad) | above | below
+                above, below = (inside, np.False_) if way * (end[1] or 1) > 0 else (np.False_, inside)
+        slack = settle(mid, rad, left.undefined | right.undefined, equal)
+        size = np.abs(left.mid) + np.abs(right.mid)
+        if sign == "==":
+            return Truth(equal, above | below, -abs(slack), size, -np.abs(depth))
+        if sign == "<":
+            return Truth(above, below | equal, slack, size, depth)
+        return Truth(above | equal, below, slack, size, depth)

@@ -1,0 +1,121 @@
+"""Integrals of wealth times a prior over bets of one sign, in floats.
+
+The wealth is a log-concave polynomial, so one Gauss rule over the stretch where it is within e^-CUT of its top
+is enough. Where that stretch nears 0, W(0) times the prior's mass is taken out, which leaves no pole.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from sympy import Dummy, Expr, lambdify
+
+from proofs.constants import prior_scale
+from proofs.priors import PRIORS, hi, lo, m0, t
+from verify.wealth.batch_rough import Array, Rough, settle
+from verify.wealth.batch_side import Bet, Side, bend
+
+CUT = 25.0
+RULE_ERROR = 2e-8  # relative; the tests hold it to mpmath
+CHUNK = 12_000  # nodes at a time, to stay in the processor's cache
+
+
+def _rule(size: int) -> tuple[Array, Array]:
+    """Gauss-Legendre on [0, 1], crowded towards 0, where the Robbins priors leave a logarithm."""
+    v, weights = np.polynomial.legendre.leggauss(size)
+    v = (v + 1) / 2
+    under = v + 0.6 * (1 - v) ** 2
+    stretch = v**2 * (3 * under - v * (1 - 1.2 * (1 - v))) / under**2
+    return (v**3 / under)[:, None], weights / 2 * stretch
+
+
+NODES, WEIGHTS = _rule(36)
+
+
+@dataclass(frozen=True)
+class FloatPrior:
+    """`sides(m0, 1 - m0)` gives, for the negative side and the positive: share, last t, and 1 less the last t."""
+
+    sides: Callable[[Array, Array], list[list[Array]]]
+    mass: Callable[[Array], Array]
+    density: Callable[[Array], Array]
+    error: float
+
+
+@cache
+def float_prior(name: str, scale: Expr) -> FloatPrior:
+    prior, rest = PRIORS[name], Dummy()
+    lasts = ((prior.lo / lo).doit().cancel(), (prior.hi / hi).doit().cancel())
+    sides = [
+        [part.doit().subs(1 - m0, rest) for part in (share, last, 1 - last)]
+        for share, last in zip(prior.shares, lasts, strict=True)
+    ]
+    radial = prior.radial.doit().subs(prior_scale, scale.evalf(20))
+    mass, density = (lambdify(t, form, [np], cse=True, docstring_limit=0) for form in (radial, radial.diff(t)))
+    # A scale near e puts a pole just past t = 1: see what the rule makes of it.
+    missed = abs(7 / 8 * WEIGHTS @ (density(1 / 8 + 7 / 8 * NODES[:, 0]) * np.ones(len(NODES))) - mass(1) + mass(1 / 8))
+    return FloatPrior(lambdify((m0, rest), sides, [np]), mass, density, RULE_ERROR + 1000 * float(missed))
+
+
+def _extent(counts: Array, rates: Array, slope: Array, limit: Array) -> Array:
+    """A distance, at most `limit`, beyond which the log-wealth has fallen by CUT. Tangents overshoot, which is safe."""
+    fall = np.abs(slope)
+    reach = 2 * CUT / (fall + np.sqrt(fall**2 + 2 * CUT * (counts * rates**2).sum(0)))
+    for _ in range(2):
+        reach = np.fmin(reach, 0.99 * limit)
+        z = reach * rates
+        excess = CUT - fall * reach + (counts * bend(z)).sum(0)
+        reach = reach + excess / (fall + (counts * rates * z / (1 - z)).sum(0))
+    return np.fmin(reach, limit)
+
+
+def integrate(side: Side, prior: FloatPrior, last: Array, peak: Bet, start: Bet, end: Bet) -> tuple[Bet, Rough]:
+    """The best bet from `start` to `end`; and ln of the integral there of the radial prior times W over its W.
+
+    The prior's support ends at t = `last`.
+    """
+    before, after = peak.beyond(start) <= 0, peak.beyond(end) >= 0
+    top = start.where(before, end.where(after, peak))
+    inside = ~(before | after)
+    factor, blur = side.factors(top)
+    rates = side.u / factor
+    slope, slope_error = side.slope(top)
+    slope = np.where(inside, 0, slope)
+    behind, ahead = top.beyond(start), end.beyond(top)
+    back = _extent(side.counts, -rates, slope, behind) if behind.any() else behind
+    forth = _extent(side.counts, rates, slope, ahead)
+    polar = 8 * (top.t - back) < top.t + forth
+    back = np.where(polar, behind, back)
+    span = back + forth
+    first = np.where(polar, start.t, top.t - back)
+
+    home = np.maximum(1 / factor, 0)  # 1 - (0 - t) rate, without its cancellation
+    z = -top.t * rates
+    origin = np.exp((side.counts * np.where(z > 0.5, np.log(home) + z, bend(z))).sum(0) - top.t * slope)
+    origin = np.where(polar, origin, 0)
+    area = np.where(polar, origin * (_mass(prior, (first + span) / last) - _mass(prior, first / last)), 0)
+    step = CHUNK // len(NODES)
+    for at in range(0, len(span), step):
+        rows = slice(at, at + step)
+        along = NODES * span[rows]
+        offset = along - back[rows]
+        level = offset * slope[rows]
+        for counts, rate in zip(side.counts[:, rows], rates[:, rows], strict=True):
+            if rate.any():
+                level += counts * bend(np.minimum(offset * rate, 1))
+        heights = (np.exp(level) - origin[rows]) * prior.density((first[rows] + along) / last[rows])
+        area[rows] += (heights * WEIGHTS[:, None]).sum(0) * (span[rows] / last[rows])
+
+    # An error in the slope or in an end matters only as far as the wealth reaches.
+    meets_start, meets_end = behind <= back + top.error + start.error, ahead <= forth + top.error + end.error
+    error = np.where(inside & ~meets_start & ~meets_end, 4 * top.error / top.t, slope_error * span)
+    for meets, bet in ((meets_start, start), (meets_end, end)):
+        crowding = prior.density(bet.t / last) / last * np.where(polar, 1 / area, 0) + 60 / span
+        error += np.where(meets & (bet.error > 0), bet.error * crowding, 0)
+    error += prior.error + 60 * (blur / factor).max(0) + side.noise * np.where(meets_start, top.t * top.room / span, 0)
+    return top, settle(np.log(area), np.where((error < 0.1) & (area > 0), 1.2 * error, np.inf))
+
+
+def _mass(prior: FloatPrior, upto: Array) -> Array:
+    return np.where(upto > 0, prior.mass(upto), 0)
