@@ -80,8 +80,9 @@ def test_a_smaller_prior_scale_breaks_monotonicity_and_opens_what_rests_on_it():
 
 
 def test_a_proof_and_a_counterexample_together_are_inconclusive():
-    examined = examine(paper.claims()["4.2/tangent"], {}, 0, "quick")
-    assert conclude([structs.replace(examined, verdict="violated")], {})[0].verdict == "inconclusive"
+    cited, citing = (examine(paper.claims()[id_], {}, 0, "quick") for id_ in ("4.2/tangent", "B.5/tangent"))
+    concluded = conclude([structs.replace(cited, verdict="violated"), citing], {})
+    assert [outcome.verdict for outcome in concluded] == ["inconclusive", "holds"]
 
 
 def test_a_wrong_limit_is_violated():

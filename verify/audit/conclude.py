@@ -22,11 +22,11 @@ def conclude(outcomes: Sequence[Outcome], settings: Settings) -> list[Outcome]:
         if id_ not in examined:
             return attempt(known.claims[id_], settings)
         outcome = examined[id_]
+        if outcome.verdict in FAILING:
+            return Attempt(f"it is {outcome.verdict}")
         if "proof" in outcome.evidence:
             return Attempt(None, frozenset(outcome.rules))
-        return Attempt(
-            f"it is {outcome.verdict}" if outcome.verdict in FAILING else outcome.open_link or "no proof is offered"
-        )
+        return Attempt(outcome.open_link or "no proof is offered")
 
     closure = Closure(known, link)
     concluded = []
@@ -44,15 +44,13 @@ def conclude(outcomes: Sequence[Outcome], settings: Settings) -> list[Outcome]:
 
 
 def _with_proof(outcome: Outcome, proof: Proof) -> Outcome:
+    if proof.gap and proof.gap[0] == outcome.id and "proof" in outcome.evidence:
+        method = "The proof closes, yet the case shown fails: a fault of this suite."
+        return replace(outcome, verdict="inconclusive", method=method)
     if proof.gap:
         reason = None if outcome.verdict in FAILING else ": ".join(proof.gap)
-        return replace(
-            outcome, evidence=[kind for kind in outcome.evidence if kind != "proof"], rules=[], open_link=reason
-        )
-    if outcome.verdict in FAILING:
-        return replace(
-            outcome, verdict="inconclusive", method="The proof closes, yet the case shown fails: a fault of this suite."
-        )
+        evidence = [kind for kind in outcome.evidence if kind != "proof"]
+        return replace(outcome, evidence=evidence, rules=[], open_link=reason)
     through = [id_ for id_, claim in paper.claims().items() if claim.mends and id_ in proof.cited]
     outcome = replace(outcome, rules=sorted(proof.rules), through=through)
     if outcome.verdict != "holds":
