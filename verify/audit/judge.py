@@ -70,6 +70,7 @@ def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = N
     else:
         hearing.follow(_in_turn(tally, "worst", "plainest failures", "doubtful failures"), 2 * budget.decisions)
         hearing.follow(_in_turn(tally, "plainest ties", "lowest ties", "ties"), budget.ties)
+        hearing.follow(tally.shortlist("edge ties"), space.ties_matter * max(4, budget.ties // 4))
         hearing.follow(tally.shortlist("undefined"), budget.decisions, until="undefined")
         hearing.follow(tally.shortlist("undecided"), budget.decisions // 3)
         hearing.follow(tally.shortlist("tightest"), max(1, budget.decisions // 4))
@@ -121,7 +122,7 @@ class _Hearing:
                 self._followed.add(lead.genes.tobytes())
                 case = self.space.case(lead.genes)
                 most -= case not in self.decisions
-                if why := _disagreement(lead, self.hear(case), self.space.pinned):
+                if why := _disagreement(lead, self.hear(case), self.space):
                     self.doubt = self.doubt or (case, why)
                 self.prosecute()
 
@@ -214,10 +215,10 @@ def _slack(decision: Decision) -> Any:
     return float("inf") if decision.slack is None else decision.slack
 
 
-def _disagreement(lead: Lead, decision: Decision, pinned: bool) -> str:
-    """What the screen was sure of and mpmath denies. A `pinned` variable may have had no exact value to take."""
+def _disagreement(lead: Lead, decision: Decision, space: Space) -> str:
+    """What the screen was sure of and mpmath denies. A pinned variable may have had no exact value to take."""
     if decision.hypothesis == "not met":
-        return "the screen and mpmath disagree on the hypothesis" if lead.met and not pinned else ""
+        return "the screen and mpmath disagree on the hypothesis" if lead.met and not space.pinned else ""
     expected = {HOLDS: "holds", FAILS: "fails", UNDEFINED: "undefined"}.get(lead.status)
     if decision.status in (None, "unknown"):
         return (
@@ -227,6 +228,8 @@ def _disagreement(lead: Lead, decision: Decision, pinned: bool) -> str:
         )
     if expected not in (None, decision.status):
         return f"the screen finds that the claim {expected}, and mpmath that it {decision.status}"
-    if decision.slack is not None and abs(decision.slack - lead.slack) > lead.error + 1e-9 * abs(lead.slack):
+    # In a compound claim the two may take the slack from different parts.
+    single = space.problem.states.is_Relational and decision.slack is not None
+    if single and abs(decision.slack - lead.slack) > lead.error + 1e-9 * abs(lead.slack):
         return f"the screen's slack, {lead.slack:.12g}, is further from mpmath's than its error bound"
     return ""

@@ -1,6 +1,8 @@
 """Random and adversarial families of paths, as genes."""
 
 from collections.abc import Callable
+from fractions import Fraction
+from itertools import product
 from math import log
 
 import numpy as np
@@ -156,3 +158,22 @@ def sample(rng: Generator, size: int, width: int, region: g.Region) -> Array:
     genes = np.concatenate(parts, axis=1)
     genes[g.COUNTS] = np.maximum(genes[g.COUNTS], OFF)
     return genes[:, rng.permutation(genes.shape[1])[:size]]
+
+
+def lattice() -> Array:
+    """Paths of ones and zeros on which S/V, S/(beta_l V) or S^2/V is exactly a simple number.
+
+    A hypothesis has its edges there, and a strict claim may fail nowhere else.
+    """
+    paths = [(g.HALF, k * j * (2 * j + s), k * j * (2 * j - s)) for k in range(1, 17) for j in (1, 10) for s in (1, -1)]
+    ratios = {Fraction(top, under) for top in (1, 2, 3) for under in (*range(1, 11), 20, 50, 100)}
+    for m0, ratio, sign in product((g.HALF, Fraction(1, 3), Fraction(1, 10)), sorted(ratios), (1, -1)):
+        for r in (sign * ratio, sign * ratio * m0):
+            ones, zeros = m0 * (1 + r * m0), (1 - m0) * (1 - r * (1 - m0))
+            if min(ones, zeros) > 0:
+                odds = ones / zeros
+                paths += [(m0, odds.numerator * times, odds.denominator * times) for times in (1, 20, 10**4)]
+    means, *counts = np.array(sorted(set(paths)), dtype=float).T
+    genes = np.zeros((g.HEAD + 6, len(means)))
+    genes[g.M0], genes[g.SIDES], genes[g.COUNTS] = np.log(means / (1 - means)), [[1], [-1]], np.log(counts)
+    return genes

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from verify.search import genes as g
 from verify.search.evolve import Breeder, aims, evolve, settlers
-from verify.search.families import sample
+from verify.search.families import lattice, sample
 from verify.search.space import Space
 from verify.search.tally import Tally
 from verify.wealth.batch import Batch
@@ -43,6 +43,12 @@ def pool(seed: int, size: int, width: int, region: g.Region, scale: Expr) -> tup
     return genes, Batch(g.decode(genes, region), scale, shared=True)
 
 
+@lru_cache(maxsize=12)
+def _edges(region: g.Region, scale: Expr) -> tuple[Array, Batch]:
+    genes = lattice()
+    return genes, Batch(g.decode(genes, region), scale, shared=True)
+
+
 def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
     """Fill the tally. It pauses after each stage, so that the caller can stop at a counterexample."""
     space, rng = tally.space, tally.rng
@@ -54,6 +60,9 @@ def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
 
     taken = budget.cases * (2 if space.problem.given else 1) * 5 // 4
     with np.errstate(all="ignore"):
+        if space.has_path and space.ties_matter:
+            paths, batch = _edges(space.region, space.problem.scale)
+            tally.look(np.concatenate([space.sample(rng, batch.size), paths]), batch)
         if space.has_path:
             tally.look(*from_pool(budget.pool // 100, WIDE, taken // 100))
         genes, batch = from_pool(budget.pool, WIDTH * space.has_path, taken)

@@ -251,7 +251,7 @@ class Screen:
                 equal = (out.mid >= out.rad) & (value.mid * (end[1] or 1) > value.rad)
                 inside = (out.mid < -out.rad) | above | below
                 above, below = (inside, np.False_) if way * (end[1] or 1) > 0 else (np.False_, inside)
-        slack = settle(mid, rad, left.undefined | right.undefined, equal)
+        slack = settle(np.where(equal, 0, mid), rad, left.undefined | right.undefined, equal)
         size = np.abs(left.mid) + np.abs(right.mid)
         if sign == "==":
             return Truth(equal, above | below, -abs(slack), size, -np.abs(depth))

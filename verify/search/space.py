@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 from numpy.random import Generator
-from sympy import Basic
+from sympy import Basic, Eq, Gt, Lt, Ne, Not
 
 from proofs import notation
 from proofs.notation import S, V, beta_l, beta_u, lam, lam1, lam2, m0, n, y
@@ -47,6 +47,8 @@ class Space:
             tree.has(notation.Notation) for tree in trees
         )
         self.has_m0 = self.has_path or m0 in names
+        # An exact tie can break a strict claim, and is all that meets an equation.
+        self.ties_matter = problem.states.has(Lt, Gt, Ne, Not) or any(part.has(Eq) for part in problem.given)
         self.bounds: dict[Name, list[Bound]] = {variable: [] for variable in self.variables}
         for condition in problem.given:
             present = [variable for variable in self.variables if variable in free_names(condition)]

@@ -103,6 +103,7 @@ class Tally:
             ("doubtful failures", failing & ~met, intricacy),
             ("undefined", status == UNDEFINED, intricacy + 1e3 * ~met),
             ("plainest ties", tie, intricacy + 20 * ~met),
+            ("edge ties", tie & ~met, intricacy),
             ("lowest ties", tie & met, slack / (error + 1e-300)),
             ("ties", tie, luck + 0.5 * ~met),
             ("tightest", met & (status == HOLDS), ceiling),
