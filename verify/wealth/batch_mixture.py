@@ -17,7 +17,7 @@ from verify.wealth.batch_rough import Array, Rough, settle
 from verify.wealth.batch_side import Bet, Side, bend
 
 CUT = 25.0
-RULE_ERROR = 2e-8  # relative; the tests hold it to mpmath
+RULE_ERROR = 1e-8  # relative: measured against finer rules with a wide margin, not proved
 CHUNK = 12_000  # nodes at a time, to stay in the processor's cache
 
 
@@ -30,7 +30,7 @@ def _rule(size: int) -> tuple[Array, Array]:
     return (v**3 / under)[:, None], weights / 2 * stretch
 
 
-NODES, WEIGHTS = _rule(36)
+NODES, WEIGHTS = _rule(52)
 
 
 @dataclass(frozen=True)
