@@ -5,6 +5,7 @@ SymPy's `subs`, `xreplace` and pickling would evaluate them again: use `substitu
 """
 
 from collections.abc import Callable, Mapping
+from operator import is_
 from typing import Any, ClassVar, Self
 
 from sympy import And, Basic, Function, Integral, Max, Min, Or, Piecewise, Symbol, evaluate, sympify
@@ -80,13 +81,19 @@ def build(kind: Any, *args: Basic) -> Basic:
     return Basic.__new__(kind, *args) if kind in (Piecewise, ExprCondPair) else kind(*args)
 
 
+def rebuilt(node: Basic, change: Callable[[Basic], Basic]) -> Basic:
+    """The node with `change` applied to its arguments. An unchanged node is kept, which makes comparing it quick."""
+    args = [change(arg) for arg in node.args]
+    return node if all(map(is_, args, node.args)) else build(node.func, *args)
+
+
 def substitute(expr: Basic, values: Mapping[Any, Any]) -> Basic:
     """Replace symbols all at once, and simplify nothing."""
 
     def walk(node: Basic) -> Basic:
         if node in values:
             return sympify(values[node], strict=True)
-        return build(node.func, *map(walk, node.args)) if node.args else node
+        return rebuilt(node, walk)
 
     with evaluate(False):
-        return walk(expr)
+        return walk(expr) if values else expr

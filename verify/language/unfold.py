@@ -6,6 +6,7 @@ What is left is made of Rational, E, oo, Add, Mul, Pow, log, exp, Abs, Min, Max,
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from sympy import And, Basic, Expr, Integral, Mul, Pow, Symbol, evaluate, exp, log, preorder_traversal
@@ -13,7 +14,7 @@ from sympy import And, Basic, Expr, Integral, Mul, Pow, Symbol, evaluate, exp, l
 from proofs import notation
 from proofs.claim import Claim
 from proofs.notation import VARIABLES, Density, Mass, Mixed, W, alpha, m0
-from proofs.symbols import Constant, Name, Notation, build, substitute, ville
+from proofs.symbols import Constant, Name, Notation, rebuilt, substitute, ville
 from verify.errors import InputError
 
 Settings = Mapping[str, Expr]  # the constants that differ from their printed values, by name
@@ -43,12 +44,13 @@ def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) ->
             if isinstance(node, notation.df | notation.ddf) and notation.y in free_names(node):
                 raise InputError(f"{type(node).__name__} sums over y, so its argument cannot hold y")
             return walk(known)
-        return build(node.func, *map(walk, node.args)) if node.args else node
+        return rebuilt(node, walk)
 
     with evaluate(False):
         return walk(expr)
 
 
+@lru_cache(1024)
 def derivative(expr: Expr, variable: Symbol) -> Expr:
     with evaluate(True):
         return expr.doit().diff(variable)

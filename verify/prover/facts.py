@@ -77,7 +77,7 @@ class Facts:
         return sum(terms, arb(0))
 
     def reduced(self, poly: Poly) -> Poly:
-        for root in sorted(self.radicands):
+        for root in sorted(self.radicands) if poly.total_degree() > 1 else ():
             poly %= RING.gen(root) ** 2 - self.radicands[root]
         return poly
 
