@@ -19,9 +19,9 @@ from verify.search.space import NO_PATH, Space
 from verify.search.tally import FAILS, HOLDS, UNDEFINED, Lead, Tally
 
 DOMAIN = (
-    "The search covers paths of 1 to 10^30 observations with up to 40 distinct values, m0 to within 1e-9 of either end, "
-    "and other variables of either sign from 1e-34 to 1e104 in size, with 0 and the ends of their ranges. "
-    "A user's claim is searched to 10^60 observations and m0 within 1e-12, and any claim as far as its hypothesis asks, "
+    "The search covers paths of 1 to 10^30 observations with up to 40 distinct values, m0 to within 1e-9 of either "
+    "end, and other variables of either sign from 1e-34 to 1e104 in size, with 0 and the ends of their ranges. "
+    "A user's claim is searched to 10^60 observations and m0 within 1e-12, and further if its hypothesis asks, "
     "up to 10^100."
 )
 
@@ -29,13 +29,13 @@ _FAR = Region(longest=10**60, edge=1e-12)
 # cases, pool, rounds, islands, generations, decisions, ties
 BUDGETS: dict[str, dict[Effort, Budget]] = {
     "step": {
-        "quick": Budget(400, 4_000, 0, 0, 0, 1, 1),
+        "quick": Budget(300, 4_000, 0, 0, 0, 1, 1),
         "standard": Budget(2_000, 20_000, 1, 4, 6, 3, 1),
         "deep": Budget(20_000, 100_000, 3, 8, 20, 20, 10),
     },
     "statement": {
         "quick": Budget(1_500, 4_000, 1, 4, 4, 2, 1),
-        "standard": Budget(10_000, 20_000, 1, 8, 24, 10, 3),
+        "standard": Budget(10_000, 20_000, 1, 8, 40, 10, 3),
         "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, thorough=True),
     },
     "own": {
@@ -155,10 +155,10 @@ class _Hearing:
         for other in [trail[-1], *trail[-2 :: -max(1, len(trail) // 4)]]:
             if size(other) >= size(case):
                 return
-            if fails(other) and not isinstance(simpler := self._certified(other), str):
-                if simpler[2].verdict == certificate.verdict:
-                    self.found[str(certificate.verdict)] = simpler
-                    return
+            simpler = self._certified(other) if fails(other) else ""
+            if not isinstance(simpler, str) and simpler[2].verdict == certificate.verdict:
+                self.found[str(certificate.verdict)] = simpler
+                return
 
     def outcome(self, cases: int, ties: int, undecided: int) -> Outcome:
         claim, decisions = self.problem.claim, self.decisions
@@ -218,6 +218,8 @@ def _slack(decision: Decision) -> Any:
 def _disagreement(lead: Lead, decision: Decision, space: Space) -> str:
     """What the screen was sure of and mpmath denies. A pinned variable may have had no exact value to take."""
     if decision.hypothesis == "not met":
+        if lead.status == FAILS and space.pinned and (lead.met or space.elusive):
+            return "the claim fails within rounding of an equation in the hypothesis, but no exact solution was found"
         return "the screen and mpmath disagree on the hypothesis" if lead.met and not space.pinned else ""
     expected = {HOLDS: "holds", FAILS: "fails", UNDEFINED: "undefined"}.get(lead.status)
     if decision.status in (None, "unknown"):
@@ -230,6 +232,6 @@ def _disagreement(lead: Lead, decision: Decision, space: Space) -> str:
         return f"the screen finds that the claim {expected}, and mpmath that it {decision.status}"
     # In a compound claim the two may take the slack from different parts.
     single = space.problem.states.is_Relational and decision.slack is not None
-    if single and abs(decision.slack - lead.slack) > lead.error + 1e-9 * abs(lead.slack):
+    if single and abs(_slack(decision) - lead.slack) > lead.error + 1e-9 * abs(lead.slack):
         return f"the screen's slack, {lead.slack:.12g}, is further from mpmath's than its error bound"
     return ""

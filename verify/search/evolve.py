@@ -7,6 +7,7 @@ import sympy
 from numpy.random import Generator
 from sympy import Basic
 
+from proofs.notation import CONDITIONS
 from verify.language.unfold import conjuncts
 from verify.search import genes as g
 from verify.search.families import OFF
@@ -50,6 +51,8 @@ def _sites(node: Basic, term: bool = True) -> list[Basic]:
     """The numbers in a claim, and the terms of its sides."""
     if node.is_Rational:
         return [node] if abs(node) != 1 and node != 0 else []
+    if node in CONDITIONS:
+        return []
     opens = not isinstance(node, sympy.Expr) or node.is_Add
     args = node.args[:1] if node.is_Pow else node.args
     inner = [site for arg in args for site in _sites(arg, term and opens)]
@@ -148,7 +151,7 @@ def settlers(space: Space, genes: Array, scores: Array, islands: int, size: int,
     order = np.argsort(scores, kind="stable")
     found, first = np.unique(kinds[order], return_index=True)
     found = found[np.argsort(first)]
-    found = [*found[: islands // 2], *rng.permutation(found[islands // 2 :])]
+    rng.shuffle(found[islands // 2 :])
     groups = [order, *(order[kinds[order] == kind] for kind in found)]
     return np.array([np.resize(groups[island % len(groups)], size) for island in range(islands)])
 

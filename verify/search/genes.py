@@ -66,7 +66,7 @@ def _means(gene: Array, region: Region) -> tuple[Array, Array]:
     gene = np.where(np.abs(gene) < 1e-13, 0, np.clip(gene, -limit, limit))
     near = 1 / (1 + np.exp(np.abs(gene)))
     low, high = region.m0
-    if region.m0 == (0, 1):
+    if high - low == 1:
         low, high = region.beta
         beta = float(low) + 2 * float(high - low) * np.where((np.abs(gene) == limit) & (low > 0), 0, near)
         return np.where(gene < 0, beta, 1 - beta), np.where(gene < 0, 1 - beta, beta)

@@ -101,6 +101,10 @@ def _end_named(bet: Basic, other: Basic) -> tuple[str, int] | None:
     return (prior.name, 1 if high else -1) if low or high else None
 
 
+def names_an_end(relation: Basic) -> bool:
+    return bool(_end_named(*relation.args) or _end_named(*relation.args[::-1]))
+
+
 class Screen:
     def __init__(self, batch: Batch | None, params: Mapping[str, Rough]) -> None:
         self._batch, self.params = batch, params

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import compress
 from math import floor, log10
 
 import numpy as np
@@ -114,11 +115,11 @@ def _sorted_out(problem: Problem, cases: Sequence[Case], undefined: bool) -> tup
     possible = ~other & ~(truth.true & ~truth.slack.zero) & np.ones(len(cases), bool)
     for given in map(screen.truth, problem.given):
         sure, possible = sure & given.true, possible & ~given.false & ~given.slack.undefined
-    return [cases[i] for i in np.flatnonzero(sure & possible)], [cases[i] for i in np.flatnonzero(possible & ~sure)]
+    return list(compress(cases, sure & possible)), list(compress(cases, possible & ~sure))
 
 
 def shrink(problem: Problem, case: Case, undefined: bool, fails: Callable[[Case], bool], asks: int) -> list[Case]:
-    """Ever simpler cases, starting with `case`. `fails` is asked, at most `asks` times, where the screen cannot tell."""
+    """Ever simpler cases, from `case` on. `fails` is asked, at most `asks` times, where the screen cannot tell."""
     trail, refused = [case], set()
     for _ in range(60):
         limit = size(trail[-1])

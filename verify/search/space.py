@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -18,7 +19,7 @@ from verify.language.unfold import Problem, free_names, unfold
 from verify.search import genes as g
 from verify.search.bounds import Bound, bounds_on
 from verify.search.families import fractions, mix, signs
-from verify.search.screen import Screen, is_constant
+from verify.search.screen import Screen, is_constant, names_an_end
 from verify.wealth.batch import NOISE, Batch
 from verify.wealth.batch_rough import Array, Rough
 from verify.wealth.path import Path, exact
@@ -58,7 +59,8 @@ class Space:
         self.region = self._narrow(region)
 
     def _range(self, name: Basic, whole: bool = False, pin: bool = True) -> g.Range:
-        lows, highs = [], []
+        lows: list[Fraction] = []
+        highs: list[Fraction] = []
         for condition in self.problem.given:
             for bound in bounds_on(name, condition):
                 if (
@@ -204,7 +206,14 @@ class Space:
     def pinned(self) -> bool:
         """Whether an equation fixes a variable. Its solution may be irrational, and then no exact case meets it."""
         equations = (bound.condition for bounds in self.bounds.values() for bound in bounds)
-        return any(condition.rel_op == "==" for condition in (*equations, *self.pins))
+        return self.elusive or any(condition.rel_op == "==" for condition in (*equations, *self.pins))
+
+    @cached_property
+    def elusive(self) -> bool:
+        """Whether the hypothesis has an equation, such as V == 2, that the search meets exactly only by luck."""
+        placed = self.pins | {bound.condition for bounds in self.bounds.values() for bound in bounds}
+        equations = (part for part in self.problem.given if isinstance(part, Eq) and part not in placed)
+        return any(0 not in part.args and not names_an_end(part) for part in equations)
 
     @np.errstate(all="ignore")
     def case(self, genes: Array) -> Case:

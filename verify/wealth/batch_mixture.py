@@ -27,7 +27,7 @@ def _rule(size: int) -> tuple[Array, Array]:
     v = (v + 1) / 2
     under = v + 0.6 * (1 - v) ** 2
     stretch = v**2 * (3 * under - v * (1 - 1.2 * (1 - v))) / under**2
-    return (v**3 / under)[:, None], weights / 2 * stretch
+    return v**3 / under, weights / 2 * stretch
 
 
 NODES, WEIGHTS = _rule(52)
@@ -54,7 +54,7 @@ def float_prior(name: str, scale: Expr) -> FloatPrior:
     radial = prior.radial.doit().subs(prior_scale, scale.evalf(20))
     mass, density = (lambdify(t, form, [np], cse=True, docstring_limit=0) for form in (radial, radial.diff(t)))
     # A scale near e puts a pole just past t = 1: see what the rule makes of it.
-    missed = abs(7 / 8 * WEIGHTS @ (density(1 / 8 + 7 / 8 * NODES[:, 0]) * np.ones(len(NODES))) - mass(1) + mass(1 / 8))
+    missed = abs(7 / 8 * WEIGHTS @ (density(1 / 8 + 7 / 8 * NODES) * np.ones(len(NODES))) - mass(1) + mass(1 / 8))
     return FloatPrior(lambdify((m0, rest), sides, [np]), mass, density, RULE_ERROR + 1000 * float(missed))
 
 
@@ -68,6 +68,34 @@ def _extent(counts: Array, rates: Array, slope: Array, limit: Array) -> Array:
         excess = CUT - fall * reach + (counts * bend(z)).sum(0)
         reach = reach + excess / (fall + (counts * rates * z / (1 - z)).sum(0))
     return np.fmin(reach, limit)
+
+
+def _quadrature(
+    counts: Array, rates: Array, slope: Array, top: Array, origin: Array, prior: FloatPrior, first: Array, span: Array
+) -> Array:
+    """The rule on (W - `origin`) times the density, in units in which the stretch is [0, 1] and W is 1 at `top`."""
+    # The values that barely move the wealth share one series. Only the others need a logarithm at each node.
+    slight = np.abs(rates) < 1e-3
+    small = np.where(slight, rates, 0)
+    power, series = counts * small, []
+    for k in (2, 3, 4, 5):
+        power = power * small
+        series.append(-power.sum(0) / k)
+    area, step = np.empty_like(span), CHUNK // len(NODES)
+    for at in range(0, len(span), step):
+        rows = slice(at, at + step)
+        offset = NODES - top[rows, None]
+        level = offset * series[-1][rows, None]
+        for coefficient in (*series[-2::-1], slope):
+            level += coefficient[rows, None]
+            level *= offset
+        for count, rate, skipped in zip(counts[:, rows], rates[:, rows], slight[:, rows], strict=True):
+            used = np.flatnonzero(~skipped)
+            factor = np.maximum(1 - offset[used] * rate[used, None], 0)
+            level[used] += count[used, None] * (np.log(factor) + (1 - factor))  # the rounding of 1 - z cancels
+        heights = (np.exp(level) - origin[rows, None]) * prior.density(first[rows, None] + NODES * span[rows, None])
+        area[rows] = np.einsum("ij,j->i", heights, WEIGHTS)
+    return area * span
 
 
 def integrate(side: Side, prior: FloatPrior, last: Array, peak: Bet, start: Bet, end: Bet) -> tuple[Bet, Rough]:
@@ -95,17 +123,7 @@ def integrate(side: Side, prior: FloatPrior, last: Array, peak: Bet, start: Bet,
     origin = np.exp((side.counts * np.where(z > 0.5, np.log(home) + z, bend(z))).sum(0) - top.t * slope)
     origin = np.where(polar, origin, 0)
     area = np.where(polar, origin * (_mass(prior, (first + span) / last) - _mass(prior, first / last)), 0)
-    step = CHUNK // len(NODES)
-    for at in range(0, len(span), step):
-        rows = slice(at, at + step)
-        along = NODES * span[rows]
-        offset = along - back[rows]
-        level = offset * slope[rows]
-        for counts, rate in zip(side.counts[:, rows], rates[:, rows], strict=True):
-            if rate.any():
-                level += counts * bend(np.minimum(offset * rate, 1))
-        heights = (np.exp(level) - origin[rows]) * prior.density((first[rows] + along) / last[rows])
-        area[rows] += (heights * WEIGHTS[:, None]).sum(0) * (span[rows] / last[rows])
+    area += _quadrature(side.counts, rates * span, slope * span, back / span, origin, prior, first / last, span / last)
 
     # An error in the slope or in an end matters only as far as the wealth reaches.
     meets_start, meets_end = behind <= back + top.error + start.error, ahead <= forth + top.error + end.error

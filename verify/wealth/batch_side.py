@@ -61,7 +61,7 @@ class Side(Columns):
         return np.where(near, self.gap + lift, 1 - z), error + bet.error * np.abs(self.u)
 
     def log_wealth(self, bet: Bet, stationary: Array = np.False_) -> Rough:
-        """The sum of logs, or drift plus bends, whichever cancels less. At a `stationary` bet, its error counts less."""
+        """The sum of logs, or drift plus bends, whichever cancels less. A `stationary` bet's error counts less."""
         z = bet.t * self.u
         factor, blur = self.factors(Bet(bet.t, bet.room, np.zeros_like(bet.t)))
         near, shift = z > 0.5, bet.error * np.abs(self.u)

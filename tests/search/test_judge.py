@@ -1,0 +1,104 @@
+"""Verdicts from the search: false claims are refuted, and tight true ones raise no alarm."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from sympy import Rational, evaluate
+
+from proofs.paper import claims
+from verify.audit import judge as judging
+from verify.audit.judge import judge
+from verify.audit.witness import reproduces
+from verify.decide import Certificate
+from verify.language.own import own_claim
+from verify.language.unfold import Problem
+from verify.search import screen
+from verify.wealth.batch_rough import Rough
+
+HERE = Path(__file__).parent
+PLANTED = json.loads((HERE / "planted_claims.json").read_text())
+HARD = json.loads((HERE / "hard_claims.json").read_text())
+STATEMENTS = [
+    claim.id
+    for claim in claims().values()
+    if claim.kind == "statement" and claim.result[0] in "BE" and claim.on is None and not claim.exists
+    if getattr(claim.states, "rel_op", "") in ("<=", ">=") and claim.id != "E.1/branch-3"
+]
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def problem(states, given=""):
+    return Problem.of(own_claim(states, *filter(None, [given])), {})
+
+
+@pytest.mark.parametrize("planted", PLANTED, ids=lambda planted: planted["claim"])
+def test_planted_claims(planted):
+    effort = "standard" if planted["expect"] == "violated" else "quick"
+    assert judge(problem(planted["claim"], planted["given"]), 0, effort).verdict == planted["expect"]
+
+
+@pytest.mark.parametrize(("states", "given"), HARD)
+def test_false_claims_in_far_corners_get_a_certified_witness(states, given):
+    outcome = judge(problem(states, given), 1, "standard")
+    assert outcome.verdict == reproduces(problem(states, given), outcome.witness) == "violated"
+
+
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_a_statement_fails_when_tightened_past_its_least_slack(name):
+    claim = claims()[name]
+    outcome = judge(Problem.of(claim, {}), 0, "quick")
+    assert outcome.verdict == "holds"
+    # On a Ville event the slack is that of ln W_n <= ln(1/alpha), and the tightest such case may have no order.
+    past = Rational(1, 5 if Problem.of(claim, {}).villes else 1000)
+    with evaluate(False):
+        tighter = claim.states.lts + Rational(outcome.least_slack) + past <= claim.states.gts
+    assert judge(Problem.of(replace(claim, states=tighter), {}), 0, "standard").verdict == "violated"
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", ["B.5/best-6", "B.6/weight", "B.7/far-2", "E.2/share-1", "E.2/divided-1"])
+def test_false_steps_are_found_at_quick_effort(name, seed):
+    assert judge(Problem.of(claims()[name], {}), seed, "quick").verdict == "violated"
+
+
+@pytest.mark.parametrize(
+    ("states", "given", "verdict"),
+    [
+        ("abs(lam_star_oj) <= 1", "", "holds"),
+        ("S**2 <= n*V", "", "holds"),
+        ("f(lam) == lnW_star", "lam == lam_star", "holds"),
+        ("on_boundary or abs(S) < n", "", "holds"),
+        ("x <= 1", "x == sqrt(2) + V", "inconclusive"),
+        ("e < 3", "", "holds"),
+        ("e < 2", "", "violated"),
+        ("V/V >= 1", "", "undefined"),
+        ("V/V >= 2", "", "violated"),
+    ],
+)
+def test_ties_identities_and_undefined_sides(states, given, verdict):
+    assert judge(problem(states, given), 0, "quick").verdict == verdict
+
+
+def test_overflow_is_counted_as_undecided():
+    outcome = judge(problem("exp(lnW_star) >= 1/2"), 0, "quick")
+    assert outcome.verdict == "holds"
+    assert outcome.undecided > 100
+
+
+def test_a_result_does_not_depend_on_what_ran_before():
+    first = judge(Problem.of(claims()["B.2/regret"], {}), 77, "quick")
+    judge(Problem.of(claims()["B.1/regret"], {}), 77, "quick")
+    assert judge(Problem.of(claims()["B.2/regret"], {}), 77, "quick") == first
+
+
+def test_a_screen_that_mpmath_contradicts_is_inconclusive(monkeypatch):
+    monkeypatch.setitem(screen._MEASURES, "V", lambda batch: batch.V * Rough(1.01))
+    assert judge(problem("V <= 2*n"), 0, "quick").verdict == "inconclusive"
+
+
+def test_a_failure_that_arb_does_not_certify_is_inconclusive(monkeypatch):
+    monkeypatch.setattr(judging, "certify", lambda *_: Certificate(None, why="Arb cannot tell"))
+    assert judge(problem("V <= 1"), 0, "quick").verdict == "inconclusive"

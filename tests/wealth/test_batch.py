@@ -1,0 +1,69 @@
+"""The float screen against mpmath and Arb, on the exact paths that its columns stand for."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from proofs.constants import prior_scale
+from proofs.priors import PRIORS, UNIFORM
+from verify.search import genes
+from verify.search.families import sample
+from verify.wealth import batch_mixture
+from verify.wealth.balls import Balls
+from verify.wealth.batch import Batch, Paths
+from verify.wealth.batch_rough import Rough
+from verify.wealth.best import best
+from verify.wealth.path import Path
+from verify.wealth.precise import Precise
+
+SCALE = prior_scale.definition
+REGION = genes.Region(10**60, 1e-12)
+
+
+def drawn(size, width, scale=SCALE):
+    columns = sample(np.random.default_rng(width), size, width, REGION)
+    return Batch(genes.decode(columns, REGION), scale), (genes.exact_path(column, REGION)[0] for column in columns.T)
+
+
+def encloses(rough, row, value):
+    return abs(value - rough.mid[row]) <= rough.rad[row] + 1e-25
+
+
+@pytest.mark.parametrize(("size", "width", "scale"), [(120, 3, SCALE), (15, 40, SCALE), (25, 2, SCALE / 4)])
+def test_error_bounds_hold_against_mpmath(size, width, scale):
+    batch, paths = drawn(size, width, scale)
+    for row, path in enumerate(paths):
+        precise = Precise(path, 30, scale)
+        for name in "nSV":
+            assert encloses(getattr(batch, name), row, float(getattr(path, name))), (name, path)
+        for name, prior in PRIORS.items():
+            assert encloses(batch.best_bet(name), row, precise.best_bet(prior)), path
+            assert encloses(batch.best(name), row, precise.best_log_wealth(prior)), path
+            assert encloses(batch.regret(name), row, precise.regret(prior)), path
+            assert encloses(batch.full_regret(name), row, precise.regret(prior, UNIFORM)), path
+            out = batch.outward(name)[row]
+            assert abs(out.mid) <= out.rad or (out.mid > 0) == best(path, prior).on_boundary, path
+    assert np.mean(batch.regret("robbins").rad < 1e-6) > 0.9
+
+
+def test_the_rule_is_within_its_bound_of_a_far_finer_one(monkeypatch):
+    coarse = [drawn(10_000, 3)[0].regret(name) for name in PRIORS]
+    nodes, weights = batch_mixture._rule(160)
+    monkeypatch.setattr(batch_mixture, "NODES", nodes)
+    monkeypatch.setattr(batch_mixture, "WEIGHTS", weights)
+    for name, rough in zip(PRIORS, coarse, strict=True):
+        assert not (np.abs(drawn(10_000, 3)[0].regret(name).mid - rough.mid) > rough.rad / 10).any()
+
+
+@pytest.mark.parametrize("name", PRIORS)
+@pytest.mark.parametrize("ends", [(-0.75, 0.5), (0, 2**-40), (-0.5, -0.25), (2**-30, 0.875)])
+def test_the_three_arithmetics_agree_on_partial_integrals(name, ends):
+    paths = [Path.of("1/3", {0: 40, 1: 30}), Path.of("1/1000", {1: 3, "0.0009": 10**4}), Path.of("1/2", {0: 10**6})]
+    batch, bets = Batch(Paths.of(paths), SCALE), [Rough(np.full(3, float(end)), np.zeros(3)) for end in ends]
+    found, limits = batch.log_mixed(name, *bets), [Fraction(end) for end in ends]
+    assert (found.rad < 1e-5).all()
+    for row, path in enumerate(paths):
+        assert encloses(found, row, Precise(path).log_integral(PRIORS[name], *limits))
+        assert encloses(found, row, float(Balls(path, 20).log_integral(PRIORS[name], *limits)))
+        assert encloses(batch.f(bets[1]), row, Precise(path).f(limits[1]))
