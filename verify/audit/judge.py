@@ -35,12 +35,12 @@ BUDGETS: dict[str, dict[Effort, Budget]] = {
     },
     "statement": {
         "quick": Budget(1_500, 4_000, 1, 4, 4, 2, 1),
-        "standard": Budget(10_000, 20_000, 1, 8, 40, 10, 3),
+        "standard": Budget(10_000, 20_000, 1, 8, 32, 10, 3),
         "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, thorough=True),
     },
     "own": {
         "quick": Budget(5_000, 10_000, 3, 8, 24, 10, 12, thorough=True, region=_FAR),
-        "standard": Budget(20_000, 30_000, 14, 12, 44, 20, 60, thorough=True, region=_FAR),
+        "standard": Budget(20_000, 30_000, 12, 12, 44, 20, 48, thorough=True, region=_FAR),
         "deep": Budget(200_000, 200_000, 120, 12, 56, 100, 120, thorough=True, region=_FAR),
     },
 }
@@ -59,7 +59,9 @@ def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = N
         met = hearing.hear(Case(NO_PATH)).hypothesis
         hearing.prosecute()
         return hearing.outcome(int(met == "met"), 0, int(met == "undecided"))
-    tally = Tally(space, default_rng([seed, zlib.crc32(claim.id.encode())]), kept=max(budget.decisions, budget.ties, 6))
+    tally = Tally(
+        space, default_rng([seed, zlib.crc32(claim.id.encode())]), kept=max(2 * budget.decisions, budget.ties, 6)
+    )
     for stage, _ in enumerate(hunt(tally, seed, budget)):
         if tally.suspects:
             hearing.follow(_in_turn(tally, "worst", "plainest failures"), 6)

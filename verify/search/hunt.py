@@ -20,6 +20,7 @@ from verify.wealth.batch_rough import Array
 WIDTH, WIDE = 3, 40  # distinct values in most of the pool's paths, and in the rest
 WIDTHS = (3, 2, 4, 3, 2, 6)  # in the rounds of a long search
 MEMBERS = 24  # of an island
+PATIENT = 20  # generations, from which it pays to follow the edges of the hypothesis
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Budget:
     generations: int
     decisions: int  # by mpmath, at least
     ties: int  # that mpmath decides, at most
-    thorough: bool = False  # each round has fresh paths, and follows the edges of the hypothesis
+    thorough: bool = False  # each round has fresh paths, of its own width
     region: g.Region = g.Region(longest=10**30, edge=1e-9)  # noqa: RUF009
 
 
@@ -83,7 +84,7 @@ def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
                 look = tally.look(genes)
             scores = aim.score(look)
             chosen = settlers(space, genes, scores, budget.islands, MEMBERS, rng)
-            project = budget.thorough and bool(space.problem.given)
+            project = budget.generations >= PATIENT and bool(space.problem.given)
             found = evolve(tally, breeder, aim, genes[:, chosen], scores[chosen], budget.generations, project)
         met += [found] * (breeder is first)
         yield
