@@ -1,6 +1,6 @@
 """What follows from the outcomes together: which claims are proved, and how much each finding matters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from msgspec.structs import replace
@@ -14,13 +14,24 @@ from verify.prover.closure import Closure, Proof
 from verify.prover.link import Attempt, attempt
 
 
-def conclude(outcomes: Sequence[Outcome], settings: Settings) -> list[Outcome]:
-    """Cited claims that were not examined have their links checked here."""
+@cache
+def cited(id_: str) -> frozenset[str]:
+    """The paper's claims under a claim's proof, at any depth."""
+    return frozenset(paper.claims().keys() & _citations().proof(id_).cited)
+
+
+@cache
+def _citations() -> Closure:
+    return Closure(library(), lambda _: Attempt(None))
+
+
+def conclude(outcomes: Sequence[Outcome], settings: Settings, links: Mapping[str, Attempt] = {}) -> list[Outcome]:
+    """A cited claim that is among neither the `outcomes` nor the `links` has its link checked here."""
     known, examined = library(), {outcome.id: outcome for outcome in outcomes}
 
     def link(id_: str) -> Attempt:
         if id_ not in examined:
-            return attempt(known.claims[id_], settings)
+            return links.get(id_) or attempt(known.claims[id_], settings)
         outcome = examined[id_]
         if outcome.verdict in FAILING:
             return Attempt(f"it is {outcome.verdict}")
@@ -71,14 +82,11 @@ def _severity(claim: Claim, outcome: Outcome) -> Severity:
 @cache
 def _rests_on() -> dict[str, frozenset[str]]:
     """For each result, all that the proofs of its statements and their repairs cite."""
-    closure = Closure(library(), lambda _: Attempt(None))
     return {
-        label: frozenset().union(
-            *(closure.proof(claim.id).cited for claim in result.claims if claim.kind in ("statement", "repair"))
-        )
+        label: frozenset().union(*(cited(claim.id) for claim in result.claims if claim.kind in ("statement", "repair")))
         for label, result in paper.RESULTS.items()
     }
 
 
 def _affects(claim: Claim, repairs: list[str]) -> list[str]:
-    return [label for label, cited in _rests_on().items() if label != claim.result and cited & {claim.id, *repairs}]
+    return [label for label, under in _rests_on().items() if label != claim.result and under & {claim.id, *repairs}]

@@ -11,13 +11,13 @@ from proofs import paper
 from proofs.claim import Claim
 from proofs.constants import CONSTANTS
 from proofs.symbols import Constant
+from verify.audit.conclude import cited
 from verify.audit.judge import judge
 from verify.audit.model import ConstantRow
 from verify.language.text import text
 from verify.language.unfold import Problem, Settings, free_names, unfold
 from verify.prover.citations import library
-from verify.prover.closure import Closure
-from verify.prover.link import Attempt, attempt
+from verify.prover.link import attempt
 
 FINE, COARSE = 12, 3  # decimals: for a claim about the constant alone, and for any other
 
@@ -45,9 +45,8 @@ def _statements() -> list[Claim]:
 @cache
 def _links() -> list[Claim]:
     """Those statements that have proofs, and every link under them."""
-    closure = Closure(library(), lambda _: Attempt(None))
     roots = [claim.id for claim in _statements() if claim.by is not None]
-    needed = set(roots).union(*(closure.proof(id_).cited for id_ in roots))
+    needed = set(roots).union(*map(cited, roots))
     return [claim for id_, claim in paper.claims().items() if id_ in needed]
 
 

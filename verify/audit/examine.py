@@ -6,7 +6,7 @@ from sympy import Limit
 from proofs.claim import Claim, Family, Trial
 from verify.audit.asymptotic import check_limit, refute_constants
 from verify.audit.families import check_family
-from verify.audit.judge import judge
+from verify.audit.judge import BUDGETS, judge
 from verify.audit.model import Effort, Outcome
 from verify.audit.trials import check_trial
 from verify.language.text import hypothesis_text, text
@@ -16,7 +16,7 @@ from verify.prover.link import attempt
 from verify.prover.rules import schemata
 
 
-def _evidence(claim: Claim, settings: Settings, seed: int, effort: Effort) -> Outcome:
+def _evidence(claim: Claim, settings: Settings, seed: int, effort: Effort, closed: bool) -> Outcome:
     if isinstance(claim.on, Trial):
         return check_trial(claim, settings, seed, effort)
     if claim.exists:
@@ -24,16 +24,20 @@ def _evidence(claim: Claim, settings: Settings, seed: int, effort: Effort) -> Ou
     if claim.states.has(Limit):
         return check_limit(claim, settings)
     problem = Problem.of(claim, settings)
-    return check_family(problem) if isinstance(claim.on, Family) else judge(problem, seed, effort)
+    if isinstance(claim.on, Family):
+        return check_family(problem)
+    # Searching a step whose link is closed only guards the checker, unless a changed constant has broken what it cites.
+    guard = closed and claim.kind == "step" and not settings
+    return judge(problem, seed, effort, BUDGETS["closed step"][effort] if guard else None)
 
 
 def examine(claim: Claim, settings: Settings, seed: int, effort: Effort) -> Outcome:
     """A closed link is recorded as "proof" evidence. `conclude` decides whether that makes the claim proved."""
-    outcome = _evidence(claim, settings, seed, effort)
+    link = attempt(claim, settings)
+    outcome = _evidence(claim, settings, seed, effort, closed=not link.gap)
     outcome = replace(outcome, title=claim.title, states=text(claim.states), given=hypothesis_text(claim.hypothesis))
     if claim.by is None or claim.exists:
         return outcome
-    link = attempt(claim, settings)
     return replace(
         outcome,
         evidence=outcome.evidence if link.gap else ["proof", *outcome.evidence],

@@ -28,6 +28,11 @@ DOMAIN = (
 _FAR = Region(longest=10**60, edge=1e-12)
 # cases, pool, rounds, islands, generations, decisions, ties
 BUDGETS: dict[str, dict[Effort, Budget]] = {
+    "closed step": {
+        "quick": Budget(200, 4_000, 0, 0, 0, 1, 0),
+        "standard": Budget(1_000, 20_000, 0, 0, 0, 1, 1),
+        "deep": Budget(20_000, 100_000, 3, 8, 20, 20, 10),
+    },
     "step": {
         "quick": Budget(300, 4_000, 0, 0, 0, 1, 1),
         "standard": Budget(2_000, 20_000, 1, 4, 6, 3, 1),
@@ -35,7 +40,7 @@ BUDGETS: dict[str, dict[Effort, Budget]] = {
     },
     "statement": {
         "quick": Budget(1_500, 4_000, 1, 4, 4, 2, 1),
-        "standard": Budget(10_000, 20_000, 1, 8, 32, 10, 3),
+        "standard": Budget(10_000, 20_000, 1, 8, 40, 10, 3),
         "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, thorough=True),
     },
     "own": {

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import version
+from itertools import islice
 from typing import Any, get_args
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from proofs import paper
 from proofs.claim import Claim
 from proofs.constants import CONSTANTS
 from verify.audit.baseline import Replayed, with_stored
-from verify.audit.conclude import conclude
+from verify.audit.conclude import cited, conclude
 from verify.audit.constants import constant_row
 from verify.audit.definitions import behind, definitions
 from verify.audit.examine import examine
@@ -27,10 +28,10 @@ from verify.language.own import own_claim, read_settings
 from verify.language.spelling import unknown
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Settings
-from verify.prover.link import attempt
+from verify.prover.link import Attempt, attempt
 
 _PACKAGES = ("cover-robbins-verify", "sympy", "mpmath", "gmpy2", "python-flint", "numpy", "scipy")
-_SMALL = {"quick": 100, "standard": 50, "deep": 1}  # claims that one process finishes before two would
+_SMALL = {"quick": 60, "standard": 50, "deep": 1}  # claims that one process finishes before two would
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,15 @@ def audit(
     units: list[Callable[[], Any]] = [self_check] if checked else []
     units += [partial(_constant, name, options, search=False) for name in names]
     units += [_unit(claim, options) for claim in claims]
-    results = workers.run(units, _small(claims, options))[checked:]
-    rows, examined = results[: len(names)], results[len(names) :]
+    below = sorted(
+        {id_ for claim in claims if claim.result != OWN for id_ in cited(claim.id)} - selection.claims.keys()
+    )
+    units += [partial(_link, id_, options) for id_ in below]
+    results = iter(workers.run(units, _small(claims, options, len(below)))[checked:])
+    rows, examined = list(islice(results, len(names))), list(islice(results, len(claims)))
+    links = dict(zip(below, results, strict=True))
     with ENGINE:
-        outcomes = conclude(with_stored(examined, *stored) if stored else examined, options.settings)
+        outcomes = conclude(with_stored(examined, *stored) if stored else examined, options.settings, links)
     printed = _as_printed(claims, examined, options, workers) if options.values else {}
     return Report(
         seed=options.seed,
@@ -109,8 +115,8 @@ def _as_printed(claims: list[Claim], examined: list[Outcome], what_if: Options, 
     moved |= {claim.id for claim in claims if claim.on}  # a family or a trial may use a prior that it does not name
 
     provable = [claim for claim in claims if claim.by is not None]
-    closes = workers.run([partial(_closes, claim.id) for claim in provable], _small(claims, options))
-    closed = {claim.id for claim, done in zip(provable, closes, strict=True) if done}
+    links = workers.run([partial(_link, claim.id, options) for claim in provable], _small(claims, options))
+    closed = {claim.id for claim, link in zip(provable, links, strict=True) if not link.gap}
     hopes = [
         replace(
             outcome,
@@ -128,9 +134,10 @@ def _as_printed(claims: list[Claim], examined: list[Outcome], what_if: Options, 
         return {outcome.id: outcome.verdict for outcome in conclude([redone.get(old.id, old) for old in hopes], {})}
 
 
-def _small(claims: Sequence[Claim], options: Options) -> bool:
+def _small(claims: Sequence[Claim], options: Options, links: int = 0) -> bool:
     # A user's claim gets a statement's whole search, where most of the paper's are short steps.
-    return sum(5 if claim.result == OWN else 1 for claim in claims) <= _SMALL[options.effort] or len(claims) < 2
+    weight = sum(5 if claim.result == OWN else 1 for claim in claims) + links / 2
+    return weight <= _SMALL[options.effort] or len(claims) + links < 2
 
 
 def _unit(claim: Claim, options: Options) -> Callable[[], Outcome]:
@@ -143,8 +150,8 @@ def _printed(name: str, options: Options) -> Outcome:
     return examine(paper.claims()[name], options.settings, options.seed, options.effort)
 
 
-def _closes(name: str) -> bool:
-    return not attempt(paper.claims()[name], {}).gap
+def _link(name: str, options: Options) -> Attempt:
+    return attempt(paper.claims()[name], options.settings)
 
 
 def _own(name: str, title: str, states: str, given: str, options: Options) -> Outcome:
