@@ -52,7 +52,7 @@ def _links() -> list[Claim]:
 
 @dataclass(frozen=True)
 class _Scale:
-    """Values from the constant's limit (0 steps) to its present value, in steps of 10**-FINE, times e if it has an e."""
+    """Values from the limit (0 steps) to the present value, in steps of 10**-FINE, times e if the constant has one."""
 
     limit: Rational
     present: Expr

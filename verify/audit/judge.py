@@ -40,7 +40,7 @@ BUDGETS: dict[str, dict[Effort, Budget]] = {
     },
     "statement": {
         "quick": Budget(1_500, 4_000, 1, 4, 4, 2, 1),
-        "standard": Budget(10_000, 20_000, 1, 8, 40, 10, 3),
+        "standard": Budget(10_000, 20_000, 1, 12, 22, 10, 3),
         "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, thorough=True),
     },
     "own": {

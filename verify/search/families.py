@@ -76,8 +76,12 @@ class _Draft:
         rng, size = self.rng, self.size
         steer = self.genes[g.STEER] = rng.choice([g.ROOT] * 4 + [g.BRANCH] * 3 + [g.LINEAR] * 2 + [g.PLAIN], size)
         iterated = np.log(2 * np.log(np.maximum(self.counts.max(0), 1.5))) / 2 + rng.normal(0, 0.15, size)
-        roots = self.mix((3, rng.normal(0, 0.8, size)), (1, iterated), (1, rng.normal(0, 4, size)), (0.5, 2 * g.NIL))
-        shares = self.mix((3, rng.normal(-1.5, 1, size)), (1, rng.normal(-2, 5, size)))
+        # A hypothesis tends to have its edge where S^2/V or V/S is a small whole number.
+        edge = np.log(rng.geometric(0.35, size)) + signs(rng, size) * 10 ** rng.uniform(-9, -3, size)
+        roots = self.mix(
+            (3, rng.normal(0, 0.8, size)), (2, edge / 2), (1, iterated), (1, rng.normal(0, 4, size)), (0.5, 2 * g.NIL)
+        )
+        shares = self.mix((3, rng.normal(-1.5, 1, size)), (1, -edge), (1, rng.normal(-2, 5, size)))
         self.genes[g.DRIFT] = np.where(steer == g.ROOT, roots, np.where(steer == g.PLAIN, shares + 3, shares))
 
 

@@ -51,7 +51,6 @@ class Region:
 def simple(number: float, *anchors: Fraction | None) -> Fraction:
     """A short fraction within a few roundings of a float."""
     number = float(number)
-    number = float(number)
     close = 6 * EPS * abs(number)
     for guess in (*anchors, Fraction(number).limit_denominator(10_000), Fraction(f"{number:.14e}")):
         with suppress(OverflowError):
