@@ -8,7 +8,7 @@ from sympy import log as ln
 from proofs.claim import Claim, aside, chain, result, step
 from proofs.constants import bet_shrinkage, branch_ratio, density_factor, drift_factor, drift_offset
 from proofs.explicit import shift, shifted
-from proofs.lemma_b7 import drift_scale, moderate_drift
+from proofs.lemma_b7 import drift_scale
 from proofs.notation import (
     R_robbins,
     S,
@@ -30,7 +30,21 @@ from proofs.notation import (
     y,
 )
 from proofs.reasons import Cases, Cite, Slope, Summed
-from proofs.shorthand import FULL, HALF, LARGE_DRIFT, LEVEL, LL, RATIO, SPREAD, L, envelope, lnln, lnlnln, tangent
+from proofs.shorthand import (
+    FULL,
+    HALF,
+    LARGE_DRIFT,
+    LEVEL,
+    LL,
+    RATIO,
+    SPREAD,
+    L,
+    envelope,
+    lnln,
+    lnlnln,
+    moderate_drift,
+    tangent,
+)
 from proofs.symbols import Name, ville
 
 

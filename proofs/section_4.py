@@ -21,7 +21,7 @@ from proofs.constants import (
 )
 from proofs.explicit import as_printed, growth, mended, shift, shift_lemma, shifted
 from proofs.families import bernoulli, iterated_logarithm, trials
-from proofs.lemma_b7 import drift_cost, drift_scale, moderate_drift
+from proofs.lemma_b7 import drift_cost, drift_scale
 from proofs.lemmas_b5_b6 import end_weight, scale_is_large, small_drift_bound
 from proofs.lemmas_b8_b10 import far_cost
 from proofs.notation import (
@@ -55,6 +55,7 @@ from proofs.shorthand import (
     envelope_rises,
     lnln,
     lnlnln,
+    moderate_drift,
     tangent,
 )
 from proofs.symbols import Name, substitute, ville

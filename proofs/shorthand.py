@@ -6,8 +6,8 @@ from sympy import Abs, Basic, Eq, Expr, Integer, Integral, Not, Rational, evalua
 from sympy import log as ln
 
 from proofs import notation as the
-from proofs.constants import bernstein_linear, bernstein_variance, drift_threshold, prior_scale
-from proofs.notation import Density, S, V, W, a, alpha, b, lam, x
+from proofs.constants import bernstein_linear, bernstein_variance, branch_ratio, drift_threshold, prior_scale
+from proofs.notation import Density, S, V, W, a, alpha, b, beta_l, lam, x
 from proofs.reasons import Cases, Cite
 
 
@@ -45,6 +45,10 @@ with evaluate(False):
     SPREAD = bernstein_linear * Abs(S) + bernstein_variance * V  # the denominator of Lemma B.9
     SMALL_DRIFT = Abs(S) < sqrt(drift_threshold * V)
     LARGE_DRIFT = sqrt(drift_threshold * V) <= Abs(S)
+
+
+def moderate_drift() -> list[Basic]:
+    return [LARGE_DRIFT, Abs(S) <= beta_l / branch_ratio * V]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,135 @@
+"""The second half of Lemma B.7's proof: the upper bound on the best bet."""
+
+from collections.abc import Iterator
+
+from sympy import Abs, And, Expr, sqrt
+
+from proofs.claim import Claim, aside, chain, repair, step
+from proofs.constants import (
+    bet_curvature,
+    branch_ratio,
+)
+from proofs.notation import (
+    S,
+    V,
+    a,
+    alpha_n,
+    b,
+    beta_l,
+    beta_n,
+    m0,
+    x,
+    z,
+)
+from proofs.reasons import Cite, Slope
+from proofs.shorthand import FULL, HALF, moderate_drift
+
+
+def bet_proof() -> Iterator[Claim]:
+    given, added = moderate_drift(), [V > 0]
+    scaled, inverse = beta_n * Abs(S) / V, V / (beta_n * Abs(S))
+    radical = sqrt(V**2 / (beta_n**2 * Abs(S**2)) - 4 * V / (beta_n * Abs(S)))
+
+    cube, square = beta_n**3 * Abs(S**3), beta_n**2 * Abs(S**2)
+    expanded = V**3 / (2 * cube) - V**2 / square - V**2 / (2 * square) * radical - inverse
+
+    def cubic(u: Expr) -> Expr:
+        return u**3 / 2 - u**2 - u**2 / 2 * sqrt(u**2 - 4 * u) - u
+
+    yield from chain(
+        "far",
+        given,
+        alpha_n * V / Abs(S),
+        (">=", beta_l * V / Abs(S), "The smaller share"),
+        (">", branch_ratio, "The hypothesis makes beta_l V/|S| exceed 5"),
+        added=added,
+        by=["setting"],
+    )
+    yield repair(
+        "far-2",
+        "The hypothesis, restated without strictness",
+        beta_l * V / Abs(S) >= branch_ratio,
+        [*given, *added],
+        by=["setting"],
+        note="The lemma allows |S| = beta_l V/5, so the inequality should not be strict. The proof needs no more.",
+    )
+    yield aside(
+        "inverse",
+        "The quadratic's roots are real and far apart",
+        And(inverse >= branch_ratio / alpha_n, inverse >= branch_ratio / beta_l),
+        [*given, *added],
+        by=[
+            "setting",
+            "far",
+            V / Abs(S) >= branch_ratio / beta_l,
+            inverse >= V / Abs(S),
+            branch_ratio / beta_l >= branch_ratio / alpha_n,
+        ],
+    )
+    apart = ["setting", "inverse", branch_ratio / beta_l >= 2 * branch_ratio, inverse > 4]
+    yield step(
+        "larger-root",
+        "The larger root is out of range",
+        (inverse / 2 - 1 + HALF * radical) / beta_n > 1 / (1 - m0),
+        given,
+        added=added,
+        by=[
+            *apart,
+            1 / beta_l >= 1 / (1 - m0),
+            1 / (1 - m0) >= 1,
+            inverse / 2 - 1 > 1 / (1 - m0),
+            (inverse / 2 - 1 + HALF * radical) / beta_n >= inverse / 2 - 1,
+        ],
+    )
+    yield aside(
+        "out-of-range",
+        "The larger root is out of range for a negative best bet too",
+        (inverse / 2 - 1 + HALF * radical) / beta_n > 1 / alpha_n,
+        [*given, *added],
+        by=[
+            *apart,
+            1 / alpha_n >= 1,
+            inverse / 2 - 1 > 1 / alpha_n,
+            (inverse / 2 - 1 + HALF * radical) / beta_n >= inverse / 2 - 1,
+        ],
+    )
+    yield aside(
+        "quadratic",
+        "Solving the quadratic",
+        z <= x / 2 - 1 - HALF * sqrt(x**2 - 4 * x),
+        [x >= 4, z <= (1 + z) ** 2 / x, z <= x / 2 - 1],
+    )
+    yield step(
+        "falling", "The cubic is non-increasing", cubic(b) <= cubic(a), [a >= branch_ratio, a <= b], by=[Slope(b, a)]
+    )
+    yield step("value", "The cubic's value at 5", cubic(branch_ratio) <= bet_curvature)
+    yield from chain(
+        "root",
+        given,
+        FULL.far,
+        (
+            "<=",
+            V / (2 * beta_n * Abs(S)) - 1 - HALF * radical,
+            "The smaller root",
+            "interior",
+            "B.3/upper",
+            "B.5/largest",
+            1 / alpha_n > 0,
+            Cite("quadratic", {x: inverse, z: FULL.far}),
+        ),
+        (
+            "==",
+            scaled + scaled**2 * expanded,
+            "The same, expanded",
+        ),
+        (
+            "<=",
+            scaled + bet_curvature * scaled**2,
+            "The cubic is at most 5",
+            Cite("falling", {a: branch_ratio, b: inverse}),
+            "value",
+            cubic(inverse) <= bet_curvature,
+        ),
+        added=added,
+        by=apart,
+    )
