@@ -71,7 +71,7 @@ def _spelt_out(node: Basic) -> Basic:
     return node
 
 
-def _flat(node: Basic, kind: type) -> list[Basic]:
+def _flat(node: Basic, kind: type[Basic]) -> list[Basic]:
     node = _spelt_out(node)
     return [part for arg in node.args for part in _flat(arg, kind)] if isinstance(node, kind) else [node]
 
