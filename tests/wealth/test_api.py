@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from verify import InputError, best_bet, kl_inf, log_wealth, regret
+from verify import Bettor, InputError, best_bet, kl_inf, log_wealth, regret
 from verify.wealth.path import STRATEGIES
 
 REFERENCE = json.loads(pathlib.Path(__file__).with_name("reference_values.json").read_text())
@@ -86,9 +86,32 @@ def test_every_container_gives_the_same_wealth(data):
     assert close(log_wealth(data, np.float32(0.25)), REFERENCE[2]["lnW_robbins"])
 
 
-@pytest.mark.parametrize("function", [log_wealth, regret, best_bet, kl_inf])
+@pytest.mark.parametrize("function", [log_wealth, regret, kl_inf])
 def test_other_bounds_are_rescaled(function):
     assert function([-10, 30, 30, 5], 0, bounds=(-10, 30)) == function([0, 1, 1, "3/8"], "1/4")
+
+
+@pytest.mark.parametrize(("low", "high"), [(F(-10), F(30)), (F(1, 3), F(3, 7)), (F(0), F(10**400))])
+def test_the_best_bet_is_in_the_datas_units(low, high):
+    m0, width = low + (high - low) / 4, high - low
+
+    def bet(data, **options):
+        with mpmath.workdps(3):
+            found = best_bet(data, m0, bounds=(low, high), digits=60, **options)
+        return mp.mpf(found) * width.numerator / width.denominator
+
+    # Remark 4: the bets end at -1/(m0 - low) and 1/(high - m0).
+    assert close(bet([high]), -4, 60)
+    assert close(bet([low]), mp.mpf(4) / 3, 60)
+    assert close(bet([high], restricted=True), -1, 60)
+    assert close(bet({low: 2, high: 3}), mp.mpf(-28) / 15, 60)
+    assert bet([m0]) == 0
+
+
+def test_the_next_bet_tends_to_the_best_bet():
+    data, bettor = [5, 4, 1, 5] * 2000, Bettor(3, bounds=(1, 5))
+    bettor.update(data)
+    assert bettor.next_bet == pytest.approx(float(best_bet(data, 3, bounds=(1, 5))), rel=0.01)
 
 
 def test_the_callers_precision_is_neither_read_nor_changed():

@@ -10,7 +10,7 @@ import mpmath
 
 from proofs.priors import PRIORS, UNIFORM
 from verify.errors import InputError
-from verify.wealth.path import Path, check_s0, check_strategy, shown
+from verify.wealth.path import Path, check_bounds, check_s0, check_strategy, shown
 from verify.wealth.precise import Precise
 
 DIGITS = range(15, 201)
@@ -95,14 +95,18 @@ def regret(
 def best_bet(
     data: Data, m0: Number, *, restricted: bool = False, digits: int = 30, bounds: tuple[Number, Number] = (0, 1)
 ) -> Any:
-    """The bet of greatest wealth in I_m0, or in [-1, 1] if `restricted`, on the data rescaled to [0, 1].
+    """The bet of greatest wealth in I_m0, or in [-1, 1] / (high - low) if `restricted`.
 
-    It is negative when the mean is above m0, and 0 when the mean is m0.
+    It is in the data's units: x multiplies the wealth by 1 - bet (x - m0). So it is negative when the mean is above m0,
+    and 0 when the mean is m0.
 
     >>> mpmath.nstr(best_bet({1: 60, 0: 40}, "1/2"))
     '-0.4'
     """
-    return _precise(data, m0, digits, bounds).best_bet(PRIORS["oj"] if restricted else UNIFORM)
+    precise, (low, high) = _precise(data, m0, digits, bounds), check_bounds(bounds)
+    rescaled, width = precise.best_bet(PRIORS["oj"] if restricted else UNIFORM), high - low
+    scaled = mpmath.fmul(rescaled, width.denominator, exact=True)
+    return mpmath.fdiv(scaled, width.numerator, prec=precise.prec, rounding="n")
 
 
 def kl_inf(data: Data, m0: Number, *, digits: int = 30, bounds: tuple[Number, Number] = (0, 1)) -> Any:
