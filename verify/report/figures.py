@@ -1,4 +1,4 @@
-"""The figures about the whole paper. `draw` is pure, so each can be made in a worker of its own."""
+"""The figures about the whole paper."""
 
 from dataclasses import dataclass
 from io import BytesIO
@@ -10,7 +10,6 @@ from verify.audit.model import Report
 class Caption:
     title: str
     caption: str
-    needs_verdicts: bool = False  # the others read only the report's seed and effort
 
 
 FIGURES = {
@@ -44,7 +43,6 @@ FIGURES = {
         "An arrow runs from a result to one whose proof cites one of its statements; arrows that follow from others "
         "are left out. The mark and the colour give each result's verdict. A heavy border means that a statement "
         "fails as printed, and a dashed one that only a step of the proof does.",
-        needs_verdicts=True,
     ),
 }
 

@@ -195,12 +195,6 @@ def supported(row: ConstantRow) -> str:
     return row.supported + (f", where {row.binds} binds" if row.binds else ", the end of the range tried")
 
 
-def refuted(row: ConstantRow) -> str:
-    if row.refuted:
-        return f"at {row.refuted}, by a certified counterexample to {row.refutes}"
-    return f"no counterexample found as far as {row.searched_to}" if row.searched_to else ""
-
-
 def evidence(outcome: Outcome) -> str:
     """The method, and the counts that go with the verdict."""
     counts = {

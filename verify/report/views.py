@@ -21,12 +21,12 @@ from verify.report.figures import FIGURES, draw
 from verify.report.snippet import snippet
 
 
-def views(report: Report, claims: Mapping[str, Claim], drawn: Mapping[str, bytes] | None = None) -> dict[str, bytes]:
-    """Every view, by relative file name. `drawn` holds figures, by name, that were made beforehand with `draw`."""
+def views(report: Report, claims: Mapping[str, Claim]) -> dict[str, bytes]:
+    """Every view, by relative file name."""
     told = story.Story(report, claims)
     settings = read_settings(report.settings)
     names = FIGURES if told.whole and not settings else ()
-    figures = {name: (drawn or {}).get(name) or draw(name, report) for name in names}
+    figures = {name: draw(name, report) for name in names}
     printer = Printer(settings)
     context = {
         "story": told,

@@ -17,7 +17,6 @@ from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import EPS, TINY, Array, Rough, settle
 
 NUDGE = 1e-4  # the relative change in one part of a claim that shows how much the slack depends on it
-ZERO, ONE = Rough(np.float64(0)), Rough(np.float64(1))
 
 _MEASURES: dict[str, Callable[[Batch], Rough]] = {
     "m0": lambda b: b.m0,
@@ -168,7 +167,7 @@ class Screen:
             case sympy.Rational():
                 return number(Fraction(int(node.p), int(node.q)))
             case sympy.E:
-                return ONE.exp()
+                return Rough(np.float64(1)).exp()
             case sympy.oo | sympy.S.NegativeInfinity:
                 return Rough(np.float64(float(node)))
         raise InputError(f"cannot evaluate {node}")

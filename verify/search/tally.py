@@ -52,7 +52,6 @@ class Tally:
     space: Space
     rng: Generator
     kept: int  # cases on each shortlist
-    screened: int = 0
     suspects: int = 0  # cases that surely meet the hypothesis and fail
     _marks: list[Array] = field(default_factory=list)  # fingerprints, so that a case met twice is counted once
     _waiting: list[tuple[Array, Array]] = field(default_factory=list)
@@ -70,7 +69,6 @@ class Tally:
         status = np.where(truth.false, FAILS, np.where(np.isfinite(slack.rad), TIE, UNKNOWN))
         status = np.where(truth.true, np.where(slack.zero, TIE, HOLDS), np.where(slack.undefined, UNDEFINED, status))
         columns = np.broadcast_arrays(met, status, slack.mid, slack.rad, *_describe(screen, self.space.has_m0))
-        self.screened += genes.shape[1]
         self.suspects += int((met & (status == FAILS)).sum())
         self._marks.append(np.array([columns[-1], np.where(met, status, UNKNOWN)]))
         if self._waiting and (len(self._waiting) > 60 or len(self._waiting[0][0]) != len(genes)):
