@@ -16,6 +16,7 @@ import msgspec
 from verify.audit.model import FORMAT, PAPER, Report
 from verify.errors import InputError
 from verify.language.spelling import quoted
+from verify.reading import read_bytes
 
 FILE_BYTES = 100_000_000
 Record = TypeVar("Record")
@@ -40,13 +41,7 @@ def encode(record: object) -> bytes:
 
 def read(file: str | Path, kind: type[Record], what: str) -> Record:
     """A file of ours, called `what` in messages. A truncated, a foreign and a newer file each say so."""
-    try:
-        with open(file, "rb") as stream:
-            content = stream.read(FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    if len(content) > FILE_BYTES:
-        raise InputError(f"{file} is too large for a {what}: the limit is {FILE_BYTES:,} bytes")
+    content = read_bytes(file, FILE_BYTES, what)
     try:
         document = content.decode("utf-8-sig")
         version = msgspec.json.decode(document, type=_Header).format

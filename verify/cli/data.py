@@ -1,7 +1,6 @@
 """`verify data`: the paper's strategies and bounds on a file of observations."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ from typer import Argument, Option
 
 from verify.cli.output import show
 from verify.errors import InputError
+from verify.reading import read_bytes
 
 PLOTS = ("png", "svg", "pdf")
 FILE_BYTES = 500_000_000
@@ -50,7 +50,8 @@ def data(
             raise InputError(f"the plot would overwrite the data in {file}")
         files.check_writable([plot])
 
-    run = Run(read_column(_content(file), null, column, header, decimal), null, share, shuffle)
+    observed = read_column(read_bytes(file, FILE_BYTES, "data file", stdin=True), null, column, header, decimal)
+    run = Run(observed, null, share, shuffle)
     prefixes = list(run.prefixes(many=plot is not None))
     analysis = run.analysis(prefixes[-1], strategy, level)
     if plot is not None:
@@ -62,14 +63,3 @@ def data(
         show(json.dumps(json.loads(files.encode(analysis)), indent=1))
     else:
         show(*view.parts(analysis))
-
-
-def _content(file: str) -> bytes:
-    try:
-        with sys.stdin.buffer if file == "-" else open(file, "rb") as stream:
-            content = stream.read(FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    if len(content) > FILE_BYTES:
-        raise InputError(f"{file} is too large: the limit is {FILE_BYTES:,} bytes")
-    return content

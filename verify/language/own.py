@@ -17,6 +17,7 @@ from verify.language.parse import is_condition, parse, parse_conditions
 from verify.language.spelling import quoted, unknown
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
+from verify.reading import read_bytes
 
 FILE_BYTES = 1_000_000
 TITLE_LENGTH = 500
@@ -51,14 +52,9 @@ def own_claim(states: str, *given: str, id: str = "claim", title: str = "") -> C
 
 def read_claims(file: str | Path, taken: Collection[str] = ()) -> list[Claim]:
     """The claims of a TOML file. `taken` holds the paper's labels and ids."""
+    content = read_bytes(file, FILE_BYTES, "claims file")
     try:
-        with open(file, "rb") as stream:
-            content = stream.read(FILE_BYTES + 1)
-        if len(content) > FILE_BYTES:
-            raise InputError(f"a claims file holds at most {FILE_BYTES:,} bytes")
         return _claims(tomllib.loads(content.decode("utf-8-sig")), taken)
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except (ValueError, RecursionError) as error:
