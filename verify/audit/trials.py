@@ -20,7 +20,7 @@ from verify.language.unfold import Problem, Settings, unfold
 from verify.wealth.batch import NOISE, Batch, Paths
 from verify.wealth.batch_rough import EPS, Array, Rough
 from verify.wealth.best import support
-from verify.wealth.path import Path, check_strategy
+from verify.wealth.path import Path, check_strategy, prior_shares
 from verify.wealth.precise import Precise, context
 
 MEANS = (Fraction(1, 2), Fraction(1, 10), Fraction(3, 4))
@@ -60,7 +60,7 @@ class Strategy:
         paths = Paths(single.m0 * ones, single.rest * ones, y, gap, EPS * gap, counts * 1.0, *S, single.noise * ones)
         batch = Batch(paths, self.below.scale)
         share = Rough(np.float64(SHARE))
-        found = batch.aggregate(share, batch.log_wealth) if self.name == "aggregate" else batch.log_wealth(self.name)
+        found = batch.log_aggregate(share) if self.name == "aggregate" else batch.log_wealth(self.name)
         return Rough(found.mid + np.log(float(self.mass)), found.rad + NOISE)
 
 
@@ -191,11 +191,10 @@ def _portfolio(ctx: Any, strategy: Strategy, mean: Fraction) -> tuple[list[Any],
 
     The mass that the rule misses lies so near 0 that it is held as cash.
     """
-    parts = {"uniform": SHARE, "oj": 1 - SHARE} if strategy.name == "aggregate" else {strategy.name: Fraction(1)}
     degrees = range(1, 6)
     nodes = [node for degree in degrees for node in TanhSinh(ctx).get_nodes(ctx.zero, ctx.one, degree, ctx.prec - 20)]
     bets, shares = [], []
-    for name, part in parts.items():
+    for name, part in prior_shares(strategy.name, SHARE).items():
         printed = unfold(PRIORS[name].density, strategy.settings).doit()
         density = lambdify((lam, m0), printed, [{"log": ctx.ln, "exp": ctx.exp, "mpf": ctx.mpf, "e": ctx.e}, "mpmath"])
         weight, centre = ctx.convert(part) / 2 ** degrees[-1], ctx.convert(mean)

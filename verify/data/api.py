@@ -9,12 +9,12 @@ import numpy as np
 
 from verify.data.mixture import Mixture
 from verify.data.steps import Floats, Null
-from verify.wealth.path import check_s0, check_strategy
+from verify.wealth.path import check_s0, check_strategy, prior_shares
 
 
 def log_shares(strategy: str, s0: Fraction) -> dict[str, float]:
-    """ln of the part of the first unit of wealth that a strategy gives to each prior."""
-    shares = {"uniform": s0, "oj": 1 - s0} if strategy == "aggregate" else {strategy: Fraction(1)}
+    """ln of each of `prior_shares`, which may be too small for a float."""
+    shares = prior_shares(strategy, s0)
     return {prior: math.log(share.numerator) - math.log(share.denominator) for prior, share in shares.items()}
 
 

@@ -22,7 +22,7 @@ from verify.decide.walk import Walker
 from verify.language.unfold import Problem, free_names
 from verify.wealth.batch import NOISE, Batch, Paths
 from verify.wealth.batch_rough import EPS
-from verify.wealth.best import support
+from verify.wealth.formula import support_ends
 from verify.wealth.path import Path
 
 DIGITS = 300  # of the arithmetic on the figures, which must tell |S| from sqrt(2V)
@@ -61,7 +61,7 @@ class Figures(Quantities):
         if not self.values["S"]:
             return mpq(0)
         if self.on_boundary(prior):
-            return mpq(support(prior, self.path.m0)[self.values["S"] < 0])
+            return support_ends(prior, self.path.m0)[self.values["S"] < 0]
         return mpq(self._batch.best_bet(prior.name).mid.item())
 
     def on_boundary(self, prior: Prior) -> bool:

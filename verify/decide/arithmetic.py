@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any
 
 import mpmath
-from flint import arb, fmpq
+from flint import arb
 from mpmath import libmp
 from mpmath.ctx_iv import MPIntervalContext
 
-from verify.wealth.balls import Balls, arb_precision
+from verify.wealth import balls
 from verify.wealth.precise import LOCK, Precise
 
 Ball = Any  # has + - * /, integer powers, and comparisons that are true only when certain
@@ -70,17 +70,17 @@ class Intervals:
 class Arb:
     """Arb, whose integrals carry their own rigorous bounds."""
 
-    measure = Balls
+    measure = balls.Balls
     log, exp, hull = staticmethod(arb.log), staticmethod(arb.exp), staticmethod(arb.union)
 
     def __init__(self, bits: int) -> None:
         self.bits = bits
 
     def working(self) -> AbstractContextManager[Any]:
-        return arb_precision(self.bits)
+        return balls.arb_precision(self.bits)
 
     def rational(self, number: Any) -> Ball:
-        return arb(fmpq(int(number.numerator), int(number.denominator)))
+        return balls.ball(number)
 
     def measured(self, value: Ball, digits: int, floor: int = 1) -> Ball:
         if value is None or not value.is_finite():

@@ -9,7 +9,8 @@ from proofs.priors import UNIFORM, Prior
 from verify.decide.forms import MAX_DEGREE, ONE, ZERO
 from verify.decide.reals import Reals
 from verify.decide.terms import Term, Value
-from verify.wealth.best import Best, support
+from verify.wealth.best import Best
+from verify.wealth.formula import support_ends
 from verify.wealth.path import Path
 
 MAX_VALUES = 200  # distinct values in a sum of logarithms
@@ -66,7 +67,7 @@ def _primitive(reals: Reals, path: Path, prior: Prior, bet: Value) -> Value:
         if prior is UNIFORM:
             terms = enumerate(_coefficients(wealth.integral()))
             return reals.add(*(reals.mul(density * c, reals.power(bet, mpq(k))) for k, c in terms))
-        if bet in map(mpq, support(prior, path.m0)):
+        if bet in support_ends(prior, path.m0):
             # Each side of a Robbins prior has half the mass, and the same moments of |lam| over its end.
             half = mpq(1 if bet > 0 else -1, 2)
             moments = [ONE, *(Term("opaque", (mpq(k),), name="moment") for k in range(1, wealth.degree() + 1))]

@@ -15,7 +15,8 @@ from verify.decide.arithmetic import Arithmetic, Mpf, Undefined, Unknown
 from verify.decide.forms import ONE, ZERO
 from verify.decide.reals import Reals, finite
 from verify.decide.terms import Term, Value
-from verify.wealth.best import best, support
+from verify.wealth.best import best
+from verify.wealth.formula import support_ends
 from verify.wealth.path import Path, exact
 
 GUARD_DIGITS = 15
@@ -104,7 +105,7 @@ class Quantities:
         """Without its ball."""
 
         def closed_form() -> Value:
-            whole = closed_forms.integral(self.reals, self.path, prior, *map(mpq, support(prior, self.path.m0)))
+            whole = closed_forms.integral(self.reals, self.path, prior, *support_ends(prior, self.path.m0))
             return Term("log", (whole,))
 
         return Term("opaque", (), name=f"lnW_{prior.name}", closed_form=closed_form)
@@ -119,7 +120,7 @@ class Quantities:
 
     def inside(self, prior: Prior, bet: Value) -> Value:
         """The bet, as a rational if it is an end of the prior's support."""
-        for end, side in zip(map(mpq, support(prior, self.path.m0)), (1, -1), strict=True):
+        for end, side in zip(support_ends(prior, self.path.m0), (1, -1), strict=True):
             sign = side * self.reals.signed(self.reals.sub(bet, end))[1]
             if sign < 0:
                 raise Undefined(f"an integral runs outside the support of the {prior.name} prior")
@@ -132,7 +133,7 @@ class Quantities:
         reals = self.reals
         if (sign := reals.signed(reals.sub(end, start))[1]) <= 0:
             return reals.neg(self.mixed(prior, end, start)) if sign else ZERO
-        if (start, end) == tuple(map(mpq, support(prior, self.path.m0))):
+        if (start, end) == support_ends(prior, self.path.m0):
             return reals.exp(self[f"lnW_{prior.name}"])
         if not reals.ball(end) > reals.ball(start):
             raise Unknown("the ends of an integral cannot be told apart")

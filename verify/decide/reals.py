@@ -20,6 +20,11 @@ def finite(value: Value) -> bool:
     return not isinstance(value, float)
 
 
+def _check_exponent(ball: Ball) -> None:
+    if not abs(ball) < MAX_EXPONENT:
+        raise Unknown("an exponent is beyond 1e400")
+
+
 class Reals:
     """Operations raise Undefined where there is certainly no value, and Unknown where the balls cannot tell."""
 
@@ -122,8 +127,7 @@ class Reals:
         return ONE if value == 0 else self.term("exp", [value], self._exp(self.ball(value)))
 
     def _exp(self, ball: Ball) -> Ball:
-        if not abs(ball) < MAX_EXPONENT:
-            raise Unknown("an exponent is beyond 1e400")
+        _check_exponent(ball)
         return self.arithmetic.exp(ball)
 
     def power(self, base: Value, exponent: Value) -> Value:
@@ -160,8 +164,7 @@ class Reals:
     def _whole(self, exponent: Value) -> int:
         """The exponent of a negative number, which has to be an integer."""
         if finite(exponent):
-            if not abs(self.ball(exponent)) < MAX_EXPONENT:
-                raise Unknown("an exponent is beyond 1e400")
+            _check_exponent(self.ball(exponent))
             below = int(self.middle(exponent)) if isinstance(exponent, Term) else int(exponent)
             for whole in (below - 1, below, below + 1):
                 if self.signed(self.sub(exponent, mpq(whole)))[1] == 0:

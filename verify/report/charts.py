@@ -40,7 +40,7 @@ def coin(n: int, ones: int) -> Path:
 def regrets(paths: Sequence[Path]) -> dict[str, Array]:
     """Of each strategy against the best bet in I_m0, with s0 = 1/2."""
     batch = _batch(paths)
-    aggregate = -batch.aggregate(Rough(np.float64(0.5)), lambda prior: -batch.full_regret(prior))
+    aggregate = batch.aggregate_regret(Rough(np.float64(0.5)))
     return {name: (aggregate if name == "aggregate" else batch.full_regret(name)).mid for name in _STRATEGIES}
 
 

@@ -181,9 +181,7 @@ class Screen:
         kind, _, strategy = name.partition("_")
         if strategy != "aggregate":
             return batch.full_regret(strategy) if kind == "R" else batch.log_wealth(strategy)
-        if kind == "R":
-            return -batch.aggregate(self.params["s0"], lambda prior: -batch.full_regret(prior))
-        return batch.aggregate(self.params["s0"], batch.log_wealth)
+        return batch.aggregate_regret(self.params["s0"]) if kind == "R" else batch.log_aggregate(self.params["s0"])
 
     def _power(self, base: Basic, exponent: Basic) -> Rough:
         value = self.value(base)

@@ -14,7 +14,7 @@ from sympy import Expr
 from proofs.priors import OJ, UNIFORM, Prior
 from verify.errors import ConvergenceError
 from verify.wealth.best import best, least_factor, magnitude, pieces, power_of_two, reach, slope_sign
-from verify.wealth.formula import Arithmetic, Radial, function, radial, sides
+from verify.wealth.formula import Arithmetic, Radial, function, radial, support_ends
 from verify.wealth.memo import once
 from verify.wealth.path import Path
 
@@ -87,7 +87,7 @@ class Balls:
 
     @once
     def log_wealth(self, prior: Prior) -> Any:
-        (lo, _), (hi, _) = sides(prior, self.path.m0)
+        lo, hi = support_ends(prior, self.path.m0)
         return self._log_integral(prior, lo, lo, hi, hi) if self.path.steps else arb(0)
 
     @once
@@ -111,7 +111,7 @@ class Balls:
         """ln of the integral of W times the prior between a and b, in either order; None outside the support."""
         if any(isinstance(end, arb) and not end.is_finite() for end in (a, b)):
             return arb("nan")
-        (lo, _), (hi, _) = sides(prior, self.path.m0)
+        lo, hi = support_ends(prior, self.path.m0)
         (outer_a, a), (b, outer_b) = ends = sorted((_ends(a), _ends(b)))
         if any(high < lo or low > hi for low, high in ends):
             return None

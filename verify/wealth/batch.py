@@ -196,8 +196,15 @@ class Batch:
 
         return self._once(f"full regret {prior}", compute)
 
+    def log_aggregate(self, s0: Rough) -> Rough:
+        return self._aggregate(s0, self.log_wealth)
+
+    def aggregate_regret(self, s0: Rough) -> Rough:
+        """From the two regrets, which are small where the log-wealths are huge."""
+        return -self._aggregate(s0, lambda prior: -self.full_regret(prior))
+
     @np.errstate(all="ignore")
-    def aggregate(self, s0: Rough, part: Callable[[str], Rough]) -> Rough:
+    def _aggregate(self, s0: Rough, part: Callable[[str], Rough]) -> Rough:
         """ln(s0 e^part("uniform") + (1 - s0) e^part("oj"))."""
         return log_sum(s0.log() + part("uniform"), (Rough(np.float64(1)) - s0).log() + part("oj"))
 

@@ -9,7 +9,7 @@ from gmpy2 import isqrt, mpq, mpz
 
 from proofs.priors import Prior
 from verify.errors import ConvergenceError
-from verify.wealth.formula import sides
+from verify.wealth.formula import sides, support_ends
 from verify.wealth.path import Path, exact, exact_sum
 
 RATIONAL_BITS = 512  # a best bet is recognised as rational if its denominator is no longer than this
@@ -27,7 +27,7 @@ def power_of_two(x: Any) -> Any:
 
 
 def support(prior: Prior, m0: Fraction) -> tuple[Fraction, Fraction]:
-    (lo, _), (hi, _) = sides(prior, m0)
+    lo, hi = support_ends(prior, m0)
     return exact(lo), exact(hi)
 
 

@@ -99,6 +99,12 @@ def sides(prior: Prior, m0: Any) -> list[tuple[Any, Any]]:
     return [(lo, below), (hi, above)]
 
 
+def support_ends(prior: Prior, m0: Any) -> tuple[Any, Any]:
+    """The least and the greatest bet, as gmpy2 rationals."""
+    (lo, _), (hi, _) = sides(prior, m0)
+    return lo, hi
+
+
 @dataclass(frozen=True, eq=False)
 class Radial:
     """How one side of a prior spreads its mass over t in (0, 1]."""

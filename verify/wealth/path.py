@@ -97,6 +97,11 @@ def check_strategy(strategy: Any) -> str:
     return strategy
 
 
+def prior_shares(strategy: str, s0: Fraction) -> dict[str, Fraction]:
+    """The part of the first unit of wealth that a strategy gives to each prior."""
+    return {"uniform": s0, "oj": 1 - s0} if strategy == "aggregate" else {strategy: Fraction(1)}
+
+
 def exact_sum(terms: Iterable[Any]) -> Fraction:
     """The sum of gmpy2 rationals, in pairs: a running sum is quadratic in the number of unlike denominators."""
     level = [mpq(0), *terms]

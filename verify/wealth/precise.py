@@ -13,7 +13,7 @@ from sympy import Expr
 from proofs.priors import OJ, UNIFORM, Prior
 from verify.errors import ConvergenceError, InputError
 from verify.wealth.best import best, least_factor
-from verify.wealth.formula import radial, sides
+from verify.wealth.formula import radial, support_ends
 from verify.wealth.memo import once
 from verify.wealth.path import Path, exact
 from verify.wealth.quadrature import Quadrature
@@ -81,7 +81,7 @@ class Precise:
     def log_wealth(self, prior: Prior) -> Any:
         if not self.path.steps:
             return mpmath.mpf(0)
-        (lo, _), (hi, _) = sides(prior, self.path.m0)
+        lo, hi = support_ends(prior, self.path.m0)
         return self._log_integral(prior, lo, hi)
 
     def regret(self, prior: Prior, against: Prior | None = None) -> Any:
@@ -104,7 +104,7 @@ class Precise:
 
     def log_integral(self, prior: Prior, a: Any, b: Any) -> Any:
         """ln of the integral of W times the prior between a and b, in either order; None outside the support."""
-        (lo, _), (hi, _) = sides(prior, self.path.m0)
+        lo, hi = support_ends(prior, self.path.m0)
         ends = []
         for given in (a, b):
             # An mpf that stands for an end of the support may have been rounded past it.
