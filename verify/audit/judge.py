@@ -11,6 +11,7 @@ from verify.audit.model import Effort, Evidence, Outcome, Verdict
 from verify.audit.witness import shown, to_witness
 from verify.decide import Case, Certificate, Decision, certify, check_villes, decide, lower_alpha
 from verify.decide.walk import EQUAL_DIGITS
+from verify.language.own import OWN
 from verify.language.unfold import Problem
 from verify.search.genes import Region
 from verify.search.hunt import Budget, hunt
@@ -56,7 +57,7 @@ def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = N
     check_villes(problem)
     claim = problem.claim
     budget = (
-        budget or BUDGETS["own" if claim.result == "user" else "step" if claim.kind == "step" else "statement"][effort]
+        budget or BUDGETS["own" if claim.result == OWN else "step" if claim.kind == "step" else "statement"][effort]
     )
     space = Space(problem, budget.region)
     hearing = _Hearing(problem, space, budget)

@@ -20,11 +20,11 @@ from verify.audit.definitions import behind, definitions
 from verify.audit.examine import examine
 from verify.audit.judge import DOMAIN
 from verify.audit.model import FAILING, ConstantRow, Effort, Outcome, Report, Verdict
-from verify.audit.select import OWN, Selection
+from verify.audit.select import Selection
 from verify.audit.selfcheck import self_check
 from verify.audit.workers import ENGINE, Workers
 from verify.errors import InputError
-from verify.language.own import own_claim, read_settings
+from verify.language.own import OWN, own_claim, read_settings
 from verify.language.spelling import unknown
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Settings

@@ -8,10 +8,9 @@ from pathlib import Path
 from proofs import paper
 from proofs.claim import Claim
 from verify.errors import InputError
-from verify.language.own import read_claims
+from verify.language.own import OWN, read_claims
 from verify.language.spelling import unknown
 
-OWN = "user"  # the label of the claims in a user's file
 _TITLE = re.compile(r"^(lemma|lem|theorem|thm|proposition|prop|corollary)\.?-?")
 
 

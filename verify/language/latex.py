@@ -16,8 +16,9 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, S
 
-from proofs.notation import NAMES, on_boundary, on_boundary_oj, total, y
+from proofs.notation import on_boundary, on_boundary_oj, total, y
 from proofs.symbols import Constant, Name, Notation, ville
+from verify.language.text import is_abbreviation
 from verify.language.unfold import Settings, conjuncts
 
 BREAK = "\n"  # where a line may end; never inside a group
@@ -64,7 +65,7 @@ def abbreviations(*exprs: Basic) -> list[Basic]:
     def walk(node: Basic) -> Iterator[Basic]:
         if isinstance(node, ville):
             yield node
-        elif isinstance(node, Name) and node.definition is not None and NAMES.get(node.name) != node:
+        elif is_abbreviation(node):
             yield node
             yield from walk(node.definition)
         for part in node.args:

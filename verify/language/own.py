@@ -19,6 +19,7 @@ from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
 from verify.reading import read_bytes
 
+OWN = Claim.result  # the label of a user's claims, which belong to no result of the paper
 FILE_BYTES = 1_000_000
 TITLE_LENGTH = 500
 _ID = re.compile(r"(?=.{1,60}$)(?!.*--)\w[\w.+-]*([ /]\w[\w.+-]*)*")

@@ -11,13 +11,13 @@ import sympy
 from sympy import Add, Basic, Mul, Pow, Rational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from proofs.notation import CONDITIONS, FUNCTIONS, NAMES, VARIABLES, s0, y
+from proofs.notation import CONDITIONS, FUNCTIONS, NAMES, y
 from proofs.symbols import build, ville
 from verify.errors import InputError
 from verify.language import limits
 from verify.language.spelling import quoted, unknown
 from verify.language.text import text
-from verify.language.unfold import free_names
+from verify.language.unfold import INTEGRABLE, free_names
 
 _VALUES = NAMES | {"e": sympy.E, "inf": sympy.oo}
 _UNARY: dict[str, Callable[[Basic], Basic]] = {
@@ -30,7 +30,6 @@ _UNARY: dict[str, Callable[[Basic], Basic]] = {
 }
 _CALLS = (*_UNARY, "min", "max", "integral", "ville")
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
-_INTEGRABLE = set(VARIABLES) - {y, s0}  # the names that hide a y or an s0 would pass for constants
 _WEALTHS = ("lnW_uniform", "lnW_robbins", "lnW_oj", "lnW_aggregate")
 # Habits from other notations, none of which can be part of a valid text.
 _SLIPS = {
@@ -200,7 +199,7 @@ class _Reader:
                 return build(sympy.Min if name == "min" else sympy.Max, *values)
             case "min" | "max", _:
                 raise InputError(f"{name} needs arguments")
-            case "integral", [integrand, variable, start, end] if variable in _INTEGRABLE:
+            case "integral", [integrand, variable, start, end] if variable in INTEGRABLE:
                 return build(sympy.Integral, integrand, sympy.Tuple(variable, start, end))
             case "integral", _:
                 raise InputError("write integral(expression, variable, start, end), with a variable such as lam")

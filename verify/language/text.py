@@ -61,8 +61,13 @@ def _at(node: Basic, level: int) -> str:
     return _bound(_write(node), level)
 
 
+def is_abbreviation(node: Basic) -> bool:
+    """Whether this is a name that a single proof defines, and the claim language lacks."""
+    return isinstance(node, Name) and node.definition is not None and NAMES.get(node.name) != node
+
+
 def _spelt_out(node: Basic) -> Basic:
-    if isinstance(node, Name) and node.definition is not None and NAMES.get(node.name) != node:
+    if is_abbreviation(node):
         return _spelt_out(node.definition)
     if isinstance(node, Notation) and type(node) not in FUNCTIONS.values():
         with sympy.evaluate(False):

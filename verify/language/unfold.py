@@ -24,6 +24,8 @@ MEASURED = frozenset(
     {"n", "S", "V", "f", "on_boundary", "on_boundary_oj", "lnW_star", "lnW_star_oj"}
     | {name for name in notation.NAMES if name.startswith(("lnW_", "R_"))}
 )
+# The variables of integration. The names that hide a y or an s0 would pass for constants.
+INTEGRABLE = frozenset(VARIABLES) - {notation.y, notation.s0}
 
 
 def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) -> Basic:
@@ -37,7 +39,7 @@ def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) ->
         if isinstance(node, ville):
             return walk(node.args[0] <= log(1 / alpha))
         if isinstance(node, Integral):
-            if len(node.limits) > 1 or node.limits[0][0] not in set(VARIABLES) - {notation.y, notation.s0}:
+            if len(node.limits) > 1 or node.limits[0][0] not in INTEGRABLE:
                 raise InputError("an integral runs over one variable, which cannot be y or s0")
             return walk(_integrate(node.function, *node.limits[0]))
         if isinstance(node, Notation) and type(node).__name__ not in keep and (known := node.definition()) is not None:
@@ -56,13 +58,14 @@ def derivative(expr: Expr, variable: Symbol) -> Expr:
         return expr.doit().diff(variable)
 
 
-def _factors(expr: Expr) -> list[Expr]:
-    return [factor for part in expr.args for factor in _factors(part)] if expr.is_Mul else [expr]
+def _operands(expr: Basic, kind: type[Basic]) -> list[Basic]:
+    """The parts of a product or a conjunction, however it is nested."""
+    return [part for arg in expr.args for part in _operands(arg, kind)] if isinstance(expr, kind) else [expr]
 
 
 def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Expr:
     """Pull out constant factors, and substitute for an affine argument."""
-    factors = _factors(integrand)
+    factors = _operands(integrand, Mul)
     constant = Mul(*(factor for factor in factors if not factor.has(variable)))
     moving = sorted((factor for factor in factors if factor.has(variable)), key=lambda factor: factor.func != W)
 
@@ -124,7 +127,7 @@ class Problem:
 
 
 def conjuncts(condition: Basic) -> list[Basic]:
-    return [part for arg in condition.args for part in conjuncts(arg)] if isinstance(condition, And) else [condition]
+    return _operands(condition, And)
 
 
 def free_names(expr: Basic) -> set[Name]:
@@ -133,6 +136,12 @@ def free_names(expr: Basic) -> set[Name]:
         return {expr} | ({notation.s0} if expr.name.endswith("_aggregate") else set())
     names = set().union(*map(free_names, expr.args))
     return names - {notation.y} if isinstance(expr, notation.total) else names
+
+
+def reads_path(*exprs: Basic) -> bool:
+    """Whether unfolded expressions depend on the observations, and not only on m0 and real variables."""
+    names = set().union(*map(free_names, exprs))
+    return bool(names - {m0} - (set(VARIABLES) - {notation.y})) or any(expr.has(Notation) for expr in exprs)
 
 
 def variables_of(*exprs: Basic) -> tuple[Name, ...]:

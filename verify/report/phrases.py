@@ -8,11 +8,11 @@ from fractions import Fraction
 from sympy import Limit
 
 from proofs.claim import Claim
-from proofs.notation import NAMES, VARIABLES, Mass, Mixed, f, total, y
+from proofs.notation import NAMES
 from proofs.paper import RESULTS, conventions
 from proofs.priors import m0
 from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Witness
-from verify.language.unfold import free_names, unfold
+from verify.language.unfold import free_names, reads_path, unfold
 from verify.report.numbers import apart, brief, rounded, size
 from verify.report.story import SEVERITIES, Entry, Finding, Section, Story, name_of, tally
 
@@ -229,10 +229,9 @@ def case(claim: Claim, outcome: Outcome) -> str:
     room = 40 if outcome.verdict in FAILING else 8
     trees = [unfold(part, {}) for part in (claim.states, *claim.hypothesis)]
     names = set().union(*map(free_names, trees))
-    on_path = bool(names - {m0} - (set(VARIABLES) - {y})) or any(tree.has(total, f, Mixed) for tree in trees)
-    on_m0 = on_path or m0 in names or any(tree.has(Mass) for tree in trees)
+    on_path = reads_path(*trees)
     values = {name: value for name, value in witness.params.items() if NAMES.get(name) in names}
-    values = {"m0": witness.m0, **values} if on_m0 else values
+    values = {"m0": witness.m0, **values} if on_path or m0 in names else values
     parts = [f"{name} = {_near(value, {'1': '1', '1/2': '1/2'}, room)}" for name, value in values.items()]
     if on_path:
         parts.insert(1, _path(witness, room))

@@ -8,14 +8,13 @@ import numpy as np
 from numpy.random import Generator
 from sympy import Basic, Eq, Gt, Lt, Ne, Not
 
-from proofs import notation
 from proofs.notation import S, V, beta_l, beta_u, lam, lam1, lam2, m0, n, y
 from proofs.symbols import Name
 from verify.decide import Case
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
 from verify.decide.terms import Term
 from verify.decide.walk import walkers
-from verify.language.unfold import Problem, free_names, unfold
+from verify.language.unfold import Problem, free_names, reads_path, unfold
 from verify.search import genes as g
 from verify.search.bounds import Bound, bounds_on
 from verify.search.families import fractions, mix, signs
@@ -43,11 +42,8 @@ class Space:
         self.variables = sorted(problem.variables, key=lambda variable: variable != y)
         self.offset = 3 * len(self.variables)
         trees = (problem.states, *problem.given)
-        names = set().union(*map(free_names, trees))
-        self.has_path = bool(names - {m0} - (set(self.variables) - {y})) or any(
-            tree.has(notation.Notation) for tree in trees
-        )
-        self.has_m0 = self.has_path or m0 in names
+        self.has_path = reads_path(*trees)
+        self.has_m0 = self.has_path or any(m0 in free_names(tree) for tree in trees)
         # An exact tie can break a strict claim, and is all that meets an equation.
         self.ties_matter = problem.states.has(Lt, Gt, Ne, Not) or any(part.has(Eq) for part in problem.given)
         self.bounds: dict[Name, list[Bound]] = {variable: [] for variable in self.variables}
