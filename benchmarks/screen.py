@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from proofs.constants import prior_scale
 from verify.search import genes
-from verify.search.families import sample
+from verify.search.sampling import sample
 from verify.wealth.batch import Batch, Paths
 
 SCALE = float(prior_scale.definition)

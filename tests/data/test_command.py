@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 import verify
 from proofs.paper import claims
 from verify.cli.commands import app
-from verify.data.bounds import problems
+from verify.data.statements import problems
 from verify.decide import Case, decide
 from verify.wealth.path import Path
 

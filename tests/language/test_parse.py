@@ -4,8 +4,8 @@ from sympy import Rational
 
 from proofs.notation import S, V
 from verify.errors import InputError
-from verify.language.limits import LENGTH, NESTING
 from verify.language.parse import parse, parse_conditions
+from verify.language.sizes import LENGTH, NESTING
 from verify.language.text import text
 
 

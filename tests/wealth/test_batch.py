@@ -8,7 +8,7 @@ import pytest
 from proofs.constants import prior_scale
 from proofs.priors import PRIORS, UNIFORM
 from verify.search import genes
-from verify.search.families import sample
+from verify.search.sampling import sample
 from verify.wealth import batch_mixture
 from verify.wealth.balls import Balls
 from verify.wealth.batch import Batch, Paths

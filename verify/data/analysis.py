@@ -13,8 +13,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from verify.data.api import log_shares, p_value
-from verify.data.bounds import Bound, Figures, bounds
 from verify.data.mixture import Mixture
+from verify.data.statements import Bound, Figures, bounds
 from verify.data.steps import Floats, Null
 from verify.data.table import Column
 from verify.errors import InputError

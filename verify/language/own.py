@@ -12,8 +12,8 @@ from proofs.claim import Claim
 from proofs.constants import CONSTANTS
 from proofs.symbols import ville
 from verify.errors import InputError
-from verify.language.limits import constant_value
 from verify.language.parse import is_condition, parse, parse_conditions
+from verify.language.sizes import constant_value
 from verify.language.spelling import quoted, unknown
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings

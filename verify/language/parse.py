@@ -14,7 +14,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from proofs.notation import CONDITIONS, FUNCTIONS, NAMES, y
 from proofs.symbols import build, ville
 from verify.errors import InputError
-from verify.language import limits
+from verify.language import sizes
 from verify.language.spelling import quoted, unknown
 from verify.language.text import text
 from verify.language.unfold import INTEGRABLE, free_names
@@ -51,14 +51,14 @@ def parse(source: str) -> Basic:
     """
     reader = _Reader(source)
     with sympy.evaluate(False):
-        return limits.checked(reader.read(reader.tree, 0))
+        return sizes.checked(reader.read(reader.tree, 0))
 
 
 def parse_conditions(source: str) -> list[Basic]:
     """The parts of a condition that `and` or a chain of comparisons joins, in the order typed."""
     reader = _Reader(source)
     with sympy.evaluate(False):
-        return [limits.checked(part) for part in reader.conjuncts(reader.tree, 0)]
+        return [sizes.checked(part) for part in reader.conjuncts(reader.tree, 0)]
 
 
 def is_condition(expr: Basic) -> bool:
@@ -81,8 +81,8 @@ class _Reader:
     def __init__(self, source: str) -> None:
         if not isinstance(source, str):
             raise InputError(f"a formula is text, not {type(source).__name__}")
-        if len(source) > limits.LENGTH:
-            raise InputError(f"the text has {len(source):,} characters; the limit is {limits.LENGTH:,}")
+        if len(source) > sizes.LENGTH:
+            raise InputError(f"the text has {len(source):,} characters; the limit is {sizes.LENGTH:,}")
         self.source = " ".join(source.split())
         if not self.source:
             raise InputError("the formula is empty")
@@ -93,10 +93,10 @@ class _Reader:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(self.source, mode="eval").body
         except (RecursionError, MemoryError):
-            raise limits.too_deep() from None
+            raise sizes.too_deep() from None
         except SyntaxError as error:
             if "too many nested" in error.msg:
-                raise limits.too_deep() from None
+                raise sizes.too_deep() from None
             place = f" at character {error.offset}" if error.offset else ""
             advice = "; write a product with *" if re.search(r"[\d)] ?[A-Za-z(]", self.source) else ""
             raise InputError(f"cannot read {quoted(self.source)}{place}: {error.msg}{advice}") from None
@@ -117,8 +117,8 @@ class _Reader:
         return value
 
     def conjuncts(self, node: ast.expr, depth: int) -> Iterator[Basic]:
-        if depth > limits.NESTING:
-            raise limits.too_deep()
+        if depth > sizes.NESTING:
+            raise sizes.too_deep()
         match node:
             case ast.BoolOp(ast.And(), parts):
                 for part in parts:
@@ -133,18 +133,18 @@ class _Reader:
                 yield self.condition(node, depth)
 
     def read(self, node: ast.expr, depth: int) -> Basic:
-        if depth > limits.NESTING:
-            raise limits.too_deep()
+        if depth > sizes.NESTING:
+            raise sizes.too_deep()
         match node:
             case ast.Constant(bool()):
                 raise InputError(f"a bare {self.typed(node)} says nothing; write a condition such as 'V > 0'")
             case ast.Constant(int(value)):
-                return limits.literal(Decimal(value))
+                return sizes.literal(Decimal(value))
             case ast.Constant(float()):
                 try:
-                    return limits.literal(Decimal(self.typed(node)))
+                    return sizes.literal(Decimal(self.typed(node)))
                 except InvalidOperation:
-                    raise limits.too_large(self.typed(node)) from None
+                    raise sizes.too_large(self.typed(node)) from None
             case ast.Name(name) if name in _VALUES:
                 return _VALUES[name]
             case ast.Name(name) if name in _CALLS:
@@ -164,7 +164,7 @@ class _Reader:
             case ast.BinOp(left, ast.Div(), right):
                 return _quotient(self.number(left, depth), self.number(right, depth))
             case ast.BinOp(left, ast.Pow(), right):
-                return limits.checked(Pow(self.number(left, depth), self.number(right, depth)))
+                return sizes.checked(Pow(self.number(left, depth), self.number(right, depth)))
             case ast.Compare() | ast.BoolOp(ast.And()):
                 return build(sympy.And, *self.conjuncts(node, depth))
             case ast.BoolOp(ast.Or(), parts):
@@ -175,7 +175,7 @@ class _Reader:
                 first = build(ExprCondPair, self.number(then, depth), self.condition(when, depth))
                 return build(sympy.Piecewise, first, build(ExprCondPair, self.number(otherwise, depth), sympy.true))
             case ast.Call(ast.Name(name), arguments, []):
-                return limits.checked(self.call(name, arguments, depth))
+                return sizes.checked(self.call(name, arguments, depth))
         raise InputError(f"{quoted(self.typed(node))} is not in the claim language")
 
     def sum(self, node: ast.expr, depth: int) -> Basic:

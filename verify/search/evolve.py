@@ -10,7 +10,7 @@ from sympy import Basic
 from proofs.notation import CONDITIONS
 from verify.language.unfold import conjuncts
 from verify.search import genes as g
-from verify.search.families import OFF
+from verify.search.sampling import OFF
 from verify.search.space import Space
 from verify.search.tally import Look, Tally, hypothesis
 from verify.wealth.batch_rough import Array

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from verify.search import genes as g
 from verify.search.evolve import Breeder, aims, evolve, settlers
-from verify.search.families import lattice, sample
+from verify.search.sampling import lattice, sample
 from verify.search.space import Space
 from verify.search.tally import Tally
 from verify.wealth.batch import Batch

@@ -17,7 +17,7 @@ from verify.decide.walk import walkers
 from verify.language.unfold import Problem, free_names, reads_path, unfold
 from verify.search import genes as g
 from verify.search.bounds import Bound, bounds_on
-from verify.search.families import fractions, mix, signs
+from verify.search.sampling import fractions, mix, signs
 from verify.search.screen import Screen, is_constant, names_an_end
 from verify.wealth.batch import NOISE, Batch
 from verify.wealth.batch_rough import Array, Rough

@@ -15,9 +15,9 @@ from verify.errors import ConvergenceError, InputError
 from verify.wealth.best import best, least_factor
 from verify.wealth.formula import radial, support_ends
 from verify.wealth.memo import once
+from verify.wealth.nodes import raw
 from verify.wealth.path import Path, exact
 from verify.wealth.quadrature import Quadrature
-from verify.wealth.rules import raw
 from verify.wealth.shape import log_wealth_at
 
 # mpmath updates its store of constants such as ln 2 in two steps, and another thread could read between them.

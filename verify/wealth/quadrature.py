@@ -14,7 +14,7 @@ from mpmath.libmp import from_man_exp, mpf_div, mpf_exp, mpf_mul, mpf_neg, mpf_s
 
 from proofs.priors import Prior
 from verify.errors import ConvergenceError
-from verify.wealth import rules
+from verify.wealth import nodes
 from verify.wealth.best import magnitude, pieces, power_of_two, reach
 from verify.wealth.formula import Radial
 from verify.wealth.path import Path
@@ -34,7 +34,7 @@ class Panel(NamedTuple):
     share: Any
     first: Any
     last: Any
-    rule: rules.Rule
+    rule: nodes.Rule
     degree: int
     error: float  # its logarithm
 
@@ -60,7 +60,7 @@ class Quadrature:
     def __init__(self, path: Path, prior: Prior, radial: Radial, peak: Any, height: Raw, bits: int) -> None:
         self.path, self.prior, self.radial, self.peak, self.height = path, prior, radial, peak, height
         self.target, self.bits = bits, bits + GUARD
-        self.density = rules.in_mpmath(radial.density, self.bits + radial.steep_bits)
+        self.density = nodes.in_mpmath(radial.density, self.bits + radial.steep_bits)
 
     @np.errstate(under="ignore")
     def between(self, a: Any, b: Any) -> Raw:
@@ -92,7 +92,7 @@ class Quadrature:
 
     def _log_mass(self, share: Any, first: Any, last: Any) -> float:
         """ln of the density in the middle of a panel times its length, roughly."""
-        middle = rules.raw((first + last) / 2, self.bits + self.radial.steep_bits)
+        middle = nodes.raw((first + last) / 2, self.bits + self.radial.steep_bits)
         return _ln(self.density(middle)) + magnitude(share * (last - first)) * log(2)
 
     def _near_zero(self, end: Any, share: Any, last: Any) -> tuple[Any, Raw]:
@@ -105,8 +105,8 @@ class Quadrature:
         t = power_of_two(min(t, GROWTH / slope) if slope else t)
         while slope * t + bend * t * t > GROWTH:
             t /= 2
-        mass, means = rules.moments(self.radial, t, _longest_series(bits), bits)
-        factor = mpf_mul(mpf_mul(mass, rules.raw(share, bits)), mpf_exp(mpf_neg(self.height), bits), bits)
+        mass, means = nodes.moments(self.radial, t, _longest_series(bits), bits)
+        factor = mpf_mul(mpf_mul(mass, nodes.raw(share, bits)), mpf_exp(mpf_neg(self.height), bits), bits)
         drop = max(0, _ln(factor) - self.allowed)
         terms = min(len(means), path.n + 1, _series_length(float(slope * t), float(bend * t * t), drop))
         total = sum(map(mul, taylor(path, t * end, terms, bits + 16), means))
@@ -115,14 +115,14 @@ class Quadrature:
     def _panels(self, end: Any, share: Any, first: Any, last: Any, whole: bool) -> list[Panel]:
         """Split [first, last] until one rule suffices on each part. `whole`: the peak dies out within it."""
         affordable = np.less_equal(DEGREES, max(112, self.bits // 4))
-        choices = [(rules.midpoint, self.profile.midpoint_errors)] if whole else []
+        choices = [(nodes.midpoint, self.profile.midpoint_errors)] if whole else []
         panels: list[Panel] = []
         pending = [(first, last)]
         for _ in range(MAX_PANELS):
             first, last = pending.pop()
             middle, half = (first + last) / 2, (last - first) / 2
             room = float(2**20 if self.radial.flat else min(2**20, min(middle, 1 + self.radial.gap - middle) / half))
-            for rule, bound in [*choices, (rules.legendre, self.profile.legendre_errors)] if room > 1.01 else []:
+            for rule, bound in [*choices, (nodes.legendre, self.profile.legendre_errors)] if room > 1.01 else []:
                 errors = bound(middle * end, half * end, room) + self._log_mass(share, first, last)
                 enough = affordable & (errors <= self.allowed - 2 * log(1 + len(panels)))
                 if enough[k := enough.argmax()]:
@@ -149,7 +149,7 @@ class Quadrature:
             middle = fixed((end * (first + last) / 2 - window.centre) / window.radius, window.bits)
             half = fixed(end * (last - first) / 2 / window.radius, window.bits)
             values = window([middle + (half * x >> self.bits) for x, _ in rule(degree, self.bits)])
-            weights = rules.panel_weights(self.radial, first, last, rule, degree, self.bits)
+            weights = nodes.panel_weights(self.radial, first, last, rule, degree, self.bits)
             total = mpf_sum(map(mpf_mul, values, weights), self.bits)
-            sums.append(mpf_div(mpf_mul(total, rules.raw(share, self.bits)), top, self.bits))
+            sums.append(mpf_div(mpf_mul(total, nodes.raw(share, self.bits)), top, self.bits))
         return sums
