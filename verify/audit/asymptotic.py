@@ -11,7 +11,7 @@ from proofs.notation import NAMES, S, V, m0, n, t
 from proofs.symbols import substitute, ville
 from verify.audit.families import case_at
 from verify.audit.model import Outcome
-from verify.audit.witness import shown, to_witness
+from verify.audit.witness import in_digits, to_witness
 from verify.decide import Case, certify, decide
 from verify.decide.orders import certified_order
 from verify.language.text import text
@@ -99,7 +99,7 @@ def refute_constants(claim: Claim, settings: Settings) -> Outcome:
                 f"observation falls to {text(family.towards)}, while the left side is proved to be at least 0. "
                 "Arb certifies the witness, for the sample constants shown."
             )
-            witness, slack = to_witness(found, decision, certificate), shown(decision.slack)
+            witness, slack = to_witness(found, decision, certificate), in_digits(decision.slack)
             counted = structs.replace(_outcome(claim, method), cases=digits, decided=digits)
             return structs.replace(counted, verdict="violated", witness=witness, least_slack=slack)
     return _outcome(claim, "No path of the stated family is certified to fail.")

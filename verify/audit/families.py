@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from proofs.claim import Family
 from proofs.priors import m0, t
 from verify.audit.model import Outcome
-from verify.audit.witness import shown, to_witness
+from verify.audit.witness import in_digits, to_witness
 from verify.decide import Case, Certificate, Decision, certify, decide, lower_alpha
 from verify.errors import InputError
 from verify.language.unfold import Problem
@@ -84,7 +84,7 @@ def check_family(problem: Problem) -> Outcome:
 
 
 def _at(outcome: Outcome, case: Case, decision: Decision, certificate: Certificate | None = None) -> Outcome:
-    slack = None if decision.slack is None else shown(decision.slack)
+    slack = None if decision.slack is None else in_digits(decision.slack)
     return replace(outcome, least_slack=slack, witness=to_witness(case, decision, certificate))
 
 

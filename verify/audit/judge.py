@@ -8,7 +8,7 @@ from typing import Any
 from numpy.random import default_rng
 
 from verify.audit.model import Effort, Evidence, Outcome, Verdict
-from verify.audit.witness import shown, to_witness
+from verify.audit.witness import in_digits, to_witness
 from verify.decide import Case, Certificate, Decision, certify, check_villes, decide, lower_alpha
 from verify.decide.walk import EQUAL_DIGITS
 from verify.language.own import OWN
@@ -213,7 +213,7 @@ class _Hearing:
             decided=len(self.evidence),
             ties=ties,
             undecided=undecided,
-            least_slack=None if slack is None else shown(slack),
+            least_slack=None if slack is None else in_digits(slack),
             tight=any(decision.tie for decision in holding.values()) and verdict == "holds",
             witness=to_witness(*shown_case) if shown_case else None,
         )

@@ -53,7 +53,7 @@ class Replay(Struct, kw_only=True):
     why: str
 
 
-def shown(number: Mpf, digits: int = SHOWN_DIGITS) -> str:
+def in_digits(number: Mpf, digits: int = SHOWN_DIGITS) -> str:
     return str(mpmath.nstr(number, digits)).removeprefix("+").removesuffix(".0")
 
 
@@ -67,7 +67,7 @@ def _sides(decision: Decision) -> tuple[str | None, str | None]:
         apart = (mpmath.mag(left or slack) - mpmath.mag(slack)) * 30103 // 10**5 + 4
         # An exact slack says nothing of how well the sides are known.
         digits = max(digits, min(apart, decision.digits - 2) if decision.exact else apart)
-    return shown(left, digits), shown(right, digits)
+    return in_digits(left, digits), in_digits(right, digits)
 
 
 def to_witness(case: Case, decision: Decision | None = None, certificate: Certificate | None = None) -> Witness:
@@ -130,7 +130,7 @@ def replay(file: str | os.PathLike[str] | WitnessFile) -> Replay:
         hypothesis=decision.hypothesis,
         status=decision.status,
         tie=decision.tie,
-        slack=None if decision.slack is None else shown(decision.slack),
+        slack=None if decision.slack is None else in_digits(decision.slack),
         verdict=certificate.verdict if certificate else None,
         quantities=_quantities(problem, case),
         why=(certificate and certificate.why) or decision.why,
@@ -147,5 +147,5 @@ def _quantities(problem: Problem, case: Case) -> dict[str, str]:
             continue
         if not name.endswith("_aggregate") or 0 < case.params.get("s0", 0) < 1:
             value = value_of(unfold(symbol, problem.settings), problem, case)
-            values[name] = str(value).lower() if isinstance(value, bool | str) else shown(value)
+            values[name] = str(value).lower() if isinstance(value, bool | str) else in_digits(value)
     return values | {"n": str(case.path.n)}

@@ -16,7 +16,7 @@ from proofs.constants import CONSTANTS
 from proofs.priors import OJ, PRIORS, UNIFORM, Prior, lam
 from proofs.symbols import Name, build
 from verify.audit.model import FAILING, Outcome
-from verify.audit.witness import shown, to_case
+from verify.audit.witness import in_digits, to_case
 from verify.decide import Case
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
 from verify.decide.orders import Order, vertices
@@ -161,7 +161,7 @@ class _Writer:
 
     def sample(self, term: Basic) -> None:
         """No one path refutes a limit, so this shows the term at one path of the family that does."""
-        source, value = self.source(self.unfolded(term)), shown(self.walker.reals.middle(self.value(term)))
+        source, value = self.source(self.unfolded(term)), in_digits(self.walker.reals.middle(self.value(term)))
         self.lines.append(
             f"term = {source}\nprint(nstr(term, 15))\n"
             f'assert almosteq(term, mpf("{value}"), 1e-10)  # what the limit is taken of, at this one path'

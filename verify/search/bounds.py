@@ -7,7 +7,7 @@ import sympy
 from sympy import Abs, Add, Basic, Mul, Pow, evaluate, exp, log
 
 from proofs.symbols import Name
-from verify.search.screen import holds, is_constant
+from verify.search.screen import contains, is_constant
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ def bounds_on(name: Basic, condition: Basic) -> list[Bound]:
     if not isinstance(condition, sympy.Rel) or condition.rel_op == "!=":
         return []
     mine, other, sign = condition.lhs, condition.rhs, condition.rel_op
-    if holds(other, name):
+    if contains(other, name):
         mine, other, sign = other, mine, sign.translate(str.maketrans("<>", "><"))
-    if holds(other, name) or not holds(mine, name):
+    if contains(other, name) or not contains(mine, name):
         return []
     ways = (False, True) if sign == "==" else (sign[0] == "<",)
     with evaluate(False):
@@ -39,8 +39,8 @@ def _undo(name: Basic, side: Basic, bound: Bound) -> Iterator[Bound]:
     if side == name:
         yield bound
         return
-    inner = [arg for arg in side.args if holds(arg, name)]
-    others = [arg for arg in side.args if not holds(arg, name)]
+    inner = [arg for arg in side.args if contains(arg, name)]
+    others = [arg for arg in side.args if not contains(arg, name)]
     value, steps = bound.value, []
     if isinstance(side, sympy.Max | sympy.Min) and bound.upper == isinstance(side, sympy.Max) and not bound.flips:
         for part in inner:

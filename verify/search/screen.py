@@ -66,8 +66,8 @@ def number(value: Fraction | int) -> Rough:
 
 
 @lru_cache(maxsize=100_000)
-def holds(node: Basic, part: Basic) -> bool:
-    return node == part or any(holds(arg, part) for arg in node.args)
+def contains(node: Basic, part: Basic) -> bool:
+    return node == part or any(contains(arg, part) for arg in node.args)
 
 
 @lru_cache(maxsize=100_000)
@@ -125,7 +125,7 @@ class Screen:
 
     def value(self, node: Basic) -> Rough:
         if (known := self._values.get(node)) is None:
-            if self._base and not holds(node, self._base[1]):
+            if self._base and not contains(node, self._base[1]):
                 return self._base[0].value(node)
             known = self._values[node] = constant(node) if is_constant(node) and not self._base else self.compute(node)
         return known

@@ -14,7 +14,7 @@ from sympy import Expr
 from proofs.priors import OJ, UNIFORM, Prior
 from verify.errors import ConvergenceError
 from verify.wealth.best import best, least_factor, magnitude, pieces, power_of_two, reach, slope_sign
-from verify.wealth.formula import Arithmetic, Radial, function, radial, support_ends
+from verify.wealth.formula import Operations, Radial, function, radial, support_ends
 from verify.wealth.memo import once
 from verify.wealth.path import Path
 
@@ -183,7 +183,7 @@ class _Integral:
     def __init__(self, path: Path, prior: Prior, shape: Radial, peak: Any, ratios: list[tuple[Any, int]], bits: int):
         self.path, self.prior, self.peak, self.ratios, self.bits = path, prior, ball(peak), ratios, bits
         # With analytic=True a logarithm that meets its branch cut is NaN, as `acb.integral` requires.
-        arithmetic = Arithmetic(lambda p, q: acb(fmpq(p, q)), log=lambda z: z.log(analytic=True), exp=acb.exp)
+        arithmetic = Operations(lambda p, q: acb(fmpq(p, q)), log=lambda z: z.log(analytic=True), exp=acb.exp)
         self.radial, self.density = function(shape.mass, arithmetic), function(shape.log_density, arithmetic)
         self.tolerance = arb(0)
 

@@ -19,7 +19,7 @@ U = Dummy("u", real=True)  # ln t
 
 
 @dataclass(frozen=True)
-class Arithmetic:
+class Operations:
     rational: Callable[[int, int], Any]
     log: Any = None
     exp: Any = None
@@ -28,7 +28,7 @@ class Arithmetic:
     div: Any = operator.truediv
 
 
-def function(expr: Expr, arithmetic: Arithmetic) -> Callable[[Any], Any]:
+def function(expr: Expr, arithmetic: Operations) -> Callable[[Any], Any]:
     """`expr` as a function of its one variable. Constant parts are computed now, and repeated parts once a call."""
     places: dict[Expr, int] = dict.fromkeys((X, U), 0)
     known: list[Any] = [None]  # None where the value depends on the variable
@@ -90,7 +90,7 @@ def function(expr: Expr, arithmetic: Arithmetic) -> Callable[[Any], Any]:
 def _in_m0(prior: Prior) -> list[Callable[[Any], Any]]:
     with evaluate(True):
         exprs = [expr.xreplace({priors.m0: X}).doit() for expr in (prior.lo, prior.hi, *prior.shares)]
-    return [function(expr, Arithmetic(mpq)) for expr in exprs]
+    return [function(expr, Operations(mpq)) for expr in exprs]
 
 
 def sides(prior: Prior, m0: Any) -> list[tuple[Any, Any]]:

@@ -24,7 +24,7 @@ from numpy.polynomial.legendre import leggauss
 from sympy import Expr
 
 from verify.errors import ConvergenceError
-from verify.wealth.formula import Arithmetic, Radial, function
+from verify.wealth.formula import Operations, Radial, function
 from verify.wealth.shape import Raw, fixed
 
 Rule = Callable[[int, int], list[tuple[Any, Raw]]]  # (degree, bits) -> (node in fixed point, weight) on [-1, 1]
@@ -38,7 +38,7 @@ def raw(x: Any, bits: int) -> Raw:
 def in_mpmath(expr: Expr, bits: int) -> Callable[[Raw], Raw]:
     return function(
         expr,
-        Arithmetic(
+        Operations(
             rational=lambda p, q: from_rational(p, q, bits),
             log=lambda x: mpf_log(x, bits),
             exp=lambda x: mpf_exp(x, bits),
