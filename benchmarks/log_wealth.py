@@ -217,10 +217,3 @@ def rows() -> Iterator[Row]:
     ours = _cold(load, f"log_wealth({counts}, '1/2')")
     for peer, call in (("mpmath.quad", f"with_quad({task}, 'tanh-sinh')"), ("acb.integral", f"with_arb({task}, True)")):
         yield "log_wealth, first call, n = 10^4", peer, ours, _cold(load, call), None, "new process, after imports"
-
-
-if __name__ == "__main__":
-    for work, peer, ours, theirs, target, note in rows():
-        print(
-            f"{work:42} {peer:13} {ours * 1e3:8.2f} ms {theirs * 1e3:9.2f} ms {theirs / ours:6.1f}x  {target}  {note}"
-        )

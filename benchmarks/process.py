@@ -81,8 +81,3 @@ def rows() -> Iterator[Row]:
             note += f"; peak allocation {peak / 1e6:.0f} MB, data included" * (power == 7)
             work = f"log_wealth_process, n = 10^{power}, {data}"
             yield work, f"15 times our time at 10^{power - 1}", times[power], 15 * times[power - 1], 1, note
-
-
-if __name__ == "__main__":
-    for row in rows():
-        print(f"{row[0]}: {row[2]:.3f} s, {row[3] / row[2]:.1f}x {row[1]} (target {row[4]}x); {row[5]}")
