@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
 from pathlib import Path as File
 
 import numpy as np
@@ -40,10 +39,10 @@ SHARP = [
     ("abs(lam_star) <= abs(S)/V + {}*beta_n*(S/V)**2", "V > 0 and sqrt(2*V) <= abs(S) <= beta_l*V/5", "20/19", "0.99"),
 ]
 BOUNDS = [f"{theorem}/branch-{k}" for theorem in ("4.1", "E.1") for k in (1, 2, 4)] + ["B.1/regret", "B.2/regret"]
+COMPARED = ("Planted", "Sharp constants, 1% tighter", "Bounds 0.01 past their least slack")  # with Hypothesis
 EXTRAS = ["", "beta_l < 0.3 and n >= 100"]  # the second rules out the easy witnesses
 
 
-@cache
 def problem(claim: Text) -> Problem:
     return Problem.of(own_claim(*filter(None, claim)), {})
 
@@ -126,7 +125,7 @@ def main() -> None:
         missed += [row for row in verdicts if row[2] != ("violated" if false else "holds")]
         refuted = Counter(claim for claim, _, verdict in verdicts if verdict == "violated")
         peers = ["", ""]
-        if false and not options.no_baseline:
+        if title in COMPARED and not options.no_baseline:
             peers = [f"{sum(parallel(delayed(baseline)(c, kind) for c in texts))} of {len(texts)}" for kind in (0, 1)]
         print(
             f"| {title} | {refuted.total()} of {len(runs)} "
