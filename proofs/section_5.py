@@ -190,7 +190,7 @@ def section_5() -> Iterator[Claim]:
     )
     yield repair(
         "suboptimal",
-        "The Orabona-Jun growth is suboptimal when the best bet is outside [-1, 1]",
+        "The Orabona-Jun growth is suboptimal when |lambda*| > 1",
         lnW_star_oj / n < KL_inf,
         [*some, Abs(lam_star) > 1],
         by=None,
@@ -198,7 +198,7 @@ def section_5() -> Iterator[Claim]:
     )
     yield Claim(
         "optimal",
-        "The Orabona-Jun growth is optimal when the best bet is in [-1, 1]",
+        "The Orabona-Jun growth is optimal when |lambda*| <= 1",
         Eq(lnW_star_oj / n, KL_inf),
         [*some, Abs(lam_star) <= 1],
         kind="repair",

@@ -152,3 +152,10 @@ def test_breast_cancer_labels_reject_their_own_mean_only_in_file_order():
         assert logs[:14].max() > np.log(20)
         assert_accurate(logs, labels, m0, [14, 569], strategy=strategy)
     assert log_wealth_process(np.random.default_rng(0).permutation(labels), m0).max() < np.log(20)
+
+
+@pytest.mark.parametrize("function", [log_wealth, log_wealth_process])
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_a_float_just_beyond_a_decimal_bound_is_explained(function, kind):
+    with pytest.raises(InputError, match="binary float"):
+        function(np.array([0.15, 0.2], kind), "0.16", bounds=("0.1", "0.2"))

@@ -23,7 +23,7 @@ class Witness(Struct, kw_only=True):
 
     m0: str
     path: dict[str, str]  # value: count
-    params: dict[str, str]
+    params: dict[str, str] = {}
     order: list[tuple[str, str]] | str | None = None  # on the Ville event: (value, count) runs, or "interleaved"
     left: str | None = None
     right: str | None = None

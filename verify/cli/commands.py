@@ -85,6 +85,7 @@ def explain(
     label: Annotated[str, Argument(metavar="LABEL", help="A result or one of its claims, such as B.7.")],
     effort: Effort = "quick",
     seed: Seed = 0,
+    jobs: Jobs = None,
     values: Values = None,
 ) -> None:
     """Check one result afresh, and show it link by link."""
@@ -97,7 +98,7 @@ def explain(
     label = resolve(label)
     label = label if label in paper.RESULTS else paper.claims()[label].result
     selection = select([label])
-    report = run.audit(selection, _options(seed, effort, values), Workers(), checked=False)
+    report = run.audit(selection, _options(seed, effort, values), Workers(jobs), checked=False)
     show(terminal.explain(label, report, paper.claims()))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.errors import InputError
-from verify.wealth.path import check_bounds, check_m0, exact, shown
+from verify.wealth.path import check_bounds, check_m0, exact, rounding_hint, shown
 
 Floats = NDArray[np.float64]
 NEAREST = Fraction(1, 10**100)  # that m0 may come to a bound, as a share of the range
@@ -37,7 +37,7 @@ class Null:
 
     def steps(self, xs: Any) -> Floats:
         if isinstance(xs, str | bytes | Mapping | Set) or not isinstance(xs, Iterable):
-            raise InputError(f"the observations must be a sequence in time order, not a {type(xs).__name__}")
+            raise InputError(f"the observations must be a sequence in time order, not of type {type(xs).__name__}")
         if not hasattr(xs, "shape"):
             xs = list(xs)
         elif len(xs.shape) != 1:
@@ -69,5 +69,6 @@ class Null:
             raise InputError(f"observation {place} is masked")
         value = exact(x, f"observation {place}")
         if not self.low <= value <= self.high:
-            raise InputError(f"observation {place} is {shown(x)}, outside the bounds {self.interval}")
+            hint = rounding_hint(x, self.low, self.high)
+            raise InputError(f"observation {place} is {shown(x)}, outside the bounds {self.interval}{hint}")
         return float((value - self.mean) / self.width)

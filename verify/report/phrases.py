@@ -167,7 +167,7 @@ def reach(finding: Finding, story: Story) -> str:
     """Where else a finding shows, what rests on it, and which results it leaves standing."""
     parts = []
     if others := [name_of(label) for label in finding.places[1:]]:
-        parts.append(f"The same applies in {listed(others)}.")
+        parts.append(f"The same applies in {listed(others)}; the full report gives the mended formula for each.")
     elif more := len(finding.entries) - 1:
         parts.append(f"The same applies to {counted(more, 'further line')} there.")
     if finding.affects:

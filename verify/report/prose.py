@@ -21,11 +21,14 @@ _SYMBOLS = {
 }
 _SYMBOL = rf"(?<![A-Za-z_\\])(?:{'|'.join(map(re.escape, _SYMBOLS))})(?!\w)"
 _TERM = rf"[(|]*(?:(?:ln|sqrt) ?[(|]*)*(?:\d*{_SYMBOL}|-?\d+(?:\.\d+)?(?:e-?\d+|e)?)[)|]*"
-_FORMULA = re.compile(rf"(?<![\w./'-]){_TERM}(?:(?: (?:[<>]=?|[-+=]) |[/^]|(?=\()){_TERM})*(?!\w|[-.]\w)")
+_JOINT = r" (?:[<>]=?|[-+=]) |[/^]|(?=\()|(?<=_[a-z]) (?=[A-Z]\b)"
+_FORMULA = re.compile(rf"(?<![\w./'-]){_TERM}(?:(?:{_JOINT}){_TERM})*(?!\w|[-.]\w)")
 
 
 def typeset(text: str, quote: Markupper, math: Markupper) -> Markup:
     r"""
+    >>> str(typeset("Take beta_l V/5.", Markup, lambda tex: Markup(f"${tex}$")))
+    'Take $\\beta_l V_n/5$.'
     >>> str(typeset("By B.5 (with V > 0), 1/(1 - m0) <= 2e-9.", Markup, lambda tex: Markup(f"${tex}$")))
     'By B.5 (with $V_n > 0$), $1/(1 - m_0) \\le 2 \\times 10^{-9}$.'
     """

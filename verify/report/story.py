@@ -125,8 +125,10 @@ class Section:
 
     @property
     def least_slack(self) -> str | None:
-        """Over the statements that hold and, where some of those bound a regret, over these alone."""
-        bounds = [entry for entry in self.statements if entry.verdict in HOLDING]
+        """Over the statements that hold, if need be with an assumption; over the regret bounds alone, if it has any."""
+        stated = {entry.claim.states for entry in self.statements}
+        bounds = [entry for entry in self.entries if entry.claim.kind != "step" and entry.claim.states in stated]
+        bounds = [entry for entry in bounds if entry.verdict in HOLDING]
         bounds = [entry for entry in bounds if _bounds_regret(entry.claim)] or bounds
         holding = [entry.outcome for entry in bounds if entry.outcome]
         return min((outcome.least_slack for outcome in holding if outcome.least_slack), key=size, default=None)

@@ -11,7 +11,8 @@ from rich.text import Text
 
 from proofs.claim import Claim
 from proofs.constants import CONSTANTS
-from verify.audit.model import ConstantRow, Outcome, Report
+from verify.audit.judge import DOMAIN
+from verify.audit.model import FAILING, ConstantRow, Outcome, Report
 from verify.language.text import hypothesis_text, text
 from verify.report import phrases
 from verify.report.numbers import rounded, thousands
@@ -69,7 +70,8 @@ def explain(label: str, report: Report, claims: Mapping[str, Claim]) -> Renderab
 
 def one_claim(outcome: Outcome, claim: Claim) -> RenderableType:
     """The verdict on a single claim, with its evidence."""
-    return Group(_verdict(outcome.verdict), Padding(_fields(_details(Entry(claim, outcome), True)), (0, 0, 0, 2)))
+    details = [*_details(Entry(claim, outcome), True), *[("searched", DOMAIN)] * (outcome.verdict not in FAILING)]
+    return Group(_verdict(outcome.verdict), Padding(_fields(details), (0, 0, 0, 2)))
 
 
 def constants(rows: Sequence[ConstantRow]) -> RenderableType:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from math import isfinite
-from numbers import Rational
+from numbers import Rational, Real
 from typing import Any, Self
 
 from gmpy2 import mpq
@@ -58,6 +58,13 @@ def _too_long(number: Any) -> bool:
         text = str(number).replace("_", "")
         return len(text) > MAX_DIGITS or any(int(power) > MAX_DIGITS for power in re.findall(r"[eE][-+]?(\d+)", text))
     return hasattr(number, "_mpf_") and abs(number._mpf_[2] + number._mpf_[3]) > 4 * MAX_DIGITS
+
+
+def rounding_hint(value: Any, *bounds: Any) -> str:
+    """For a float that prints like a bound and yet lies beyond it."""
+    if isinstance(value, Rational) or not isinstance(value, Real) or exact(str(value)) not in bounds:
+        return ""
+    return ": as a binary float it is just beyond, so give the data and the bounds in the same type"
 
 
 def check_bounds(bounds: Any) -> tuple[Fraction, Fraction]:
@@ -126,7 +133,8 @@ class Path:
         for value, count in counts.items() if isinstance(counts, Mapping) else counts:
             x = mpq(exact(value, "an observation"))
             if not low <= x <= high:
-                raise InputError(f"the observation {shown(value)} is outside the bounds, {_range(bounds)}")
+                hint = rounding_hint(value, low, high)
+                raise InputError(f"the observation {shown(value)} is outside the bounds, {_range(bounds)}{hint}")
             times = count if type(count) is int else exact(count, f"the count of {shown(value)}")
             if times < 0 or times.denominator != 1:
                 raise InputError(f"the count of {shown(value)} must be a whole number, 0 or more, not {shown(count)}")
