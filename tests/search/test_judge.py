@@ -102,3 +102,42 @@ def test_a_screen_that_mpmath_contradicts_is_inconclusive(monkeypatch):
 def test_a_failure_that_arb_does_not_certify_is_inconclusive(monkeypatch):
     monkeypatch.setattr(judging, "certify", lambda *_: Certificate(None, why="Arb cannot tell"))
     assert judge(problem("V <= 1"), 0, "quick").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("states", "given"),
+    [
+        ("R_uniform == log(n + 1)", "S == n*(1 - m0)"),
+        ("V == n/4", "S == n/2 and m0 == 1/2"),
+        ("on_boundary", "S**2 == n*V and V > 0"),
+        ("lnW_uniform <= 0", "S == 0 and V == 1e6"),
+    ],
+)
+def test_true_claims_on_an_equation_hold(states, given):
+    assert judge(problem(states, given), 0, "standard").verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("states", "given"),
+    [
+        ("R_aggregate <= R_oj + 40", ""),
+        ("R_aggregate <= R_oj + 30", "s0 > 1 - 1e-20"),
+        ("lnW_star <= 30*n", ""),
+        ("beta_l >= 1e-13", ""),
+        ("lnW_star <= 100", "n == 2"),
+        ("R_uniform <= 150", ""),
+        ("R_uniform <= 1", "V >= 1e61"),
+        ("(V - 17)**2 + (S - 3)**2 > 0", ""),
+        ("abs(m0 - 0.4) + abs(S - 12) + abs(V - 36) > 0.01", ""),
+        ("lnW_star <= 0.1", "V == 1e5 and S == 1000 and m0 == 1/2"),
+        ("lnW_uniform >= -3", "S == 0 and V == 1e6"),
+        ("n <= 1e20", "S == 1/7 and V == 1000/3"),
+    ],
+)
+def test_claims_that_fail_only_beyond_the_screen_or_at_exact_points(states, given):
+    outcome = judge(problem(states, given), 0, "standard")
+    assert outcome.verdict == reproduces(problem(states, given), outcome.witness) == "violated"
+
+
+def test_a_failure_at_irrational_solutions_alone_is_not_excused_by_a_rational_one():
+    assert judge(problem("x <= 0", "x == sqrt(2)*n*V/(1 + n*V)"), 0, "quick").verdict == "inconclusive"

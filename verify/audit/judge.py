@@ -13,7 +13,8 @@ from verify.decide import Case, Certificate, Decision, certify, check_villes, de
 from verify.decide.walk import EQUAL_DIGITS
 from verify.language.own import OWN
 from verify.language.unfold import Problem
-from verify.search.genes import Region
+from verify.search import exact
+from verify.search.genes import LONGEST, Region
 from verify.search.hunt import Budget, hunt
 from verify.search.shrink import shrink, size
 from verify.search.space import NO_PATH, Space
@@ -22,11 +23,11 @@ from verify.search.tally import FAILS, HOLDS, UNDEFINED, Lead, Tally
 DOMAIN = (
     "The search covers paths of 1 to 10^30 observations with up to 40 distinct values, m0 to within 1e-9 of either "
     "end, and other variables of either sign from 1e-34 to 1e104 in size, with 0 and the ends of their ranges. "
-    "A user's claim is searched to 10^60 observations and m0 within 1e-12, and further if its hypothesis asks, "
-    "up to 10^100."
+    "A user's claim is searched to 10^100 observations and m0 within 1e-12, and its tightest cases are then pushed "
+    "to within 1e-100 of the ends of m0 and of the variables."
 )
 
-_FAR = Region(longest=10**60, edge=1e-12)
+_FAR = Region(longest=LONGEST, edge=1e-12)
 # cases, pool, rounds, islands, generations, decisions, ties
 BUDGETS: dict[str, dict[Effort, Budget]] = {
     "closed step": {
@@ -45,9 +46,9 @@ BUDGETS: dict[str, dict[Effort, Budget]] = {
         "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, thorough=True),
     },
     "own": {
-        "quick": Budget(5_000, 10_000, 3, 8, 24, 10, 12, thorough=True, region=_FAR),
-        "standard": Budget(20_000, 30_000, 12, 12, 44, 20, 48, thorough=True, region=_FAR),
-        "deep": Budget(200_000, 200_000, 120, 12, 56, 100, 120, thorough=True, region=_FAR),
+        "quick": Budget(5_000, 10_000, 3, 8, 24, 10, 12, thorough=True, region=_FAR, exact=16),
+        "standard": Budget(20_000, 30_000, 12, 12, 44, 20, 48, thorough=True, region=_FAR, exact=40),
+        "deep": Budget(200_000, 200_000, 120, 12, 56, 100, 120, thorough=True, region=_FAR, exact=200),
     },
 }
 
@@ -87,6 +88,8 @@ def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = N
             if len(hearing.evidence) >= budget.decisions:
                 break
             hearing.follow([lead], 1)
+        if budget.exact:
+            hearing.go_beyond()
     if found := hearing.found.get("violated"):
         hearing.simplify(found, tally.shortlist("plainest failures")[:2])
     elif found := hearing.found.get("undefined"):
@@ -97,6 +100,8 @@ def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = N
 def _in_turn(tally: Tally, *names: str) -> Iterator[Lead]:
     return filter(None, chain.from_iterable(zip_longest(*map(tally.shortlist, names))))
 
+
+_NEAR_MISS = "the claim fails within rounding of an equation in the hypothesis, but no exact solution was found"
 
 Finding = tuple[Case, Decision, Certificate]
 
@@ -130,9 +135,43 @@ class _Hearing:
                 self._followed.add(lead.genes.tobytes())
                 case = self.space.case(lead.genes)
                 most -= case not in self.decisions
-                if why := _disagreement(lead, self.hear(case), self.space):
-                    self.doubt = self.doubt or (case, why)
+                why = _disagreement(lead, self.hear(case), self.space)
                 self.prosecute()
+                # A near miss is no cause for doubt if it is the blur of an exact solution at which the claim holds.
+                if why == _NEAR_MISS and self.budget.exact and self.attempt(exact.blurred(case)).status == "holds":
+                    continue
+                if why:
+                    self.doubt = self.doubt or (case, why)
+
+    def attempt(self, case: Case) -> Decision:
+        """Decide a case that the screen has not seen, if it is in the domain and still of use."""
+        least, most = self.space.region.lengths
+        if "violated" in self.found or (self.space.has_path and not least <= case.path.n <= most):
+            return Decision("not met")
+        decision = self.hear(case)
+        self.prosecute()
+        return decision
+
+    def go_beyond(self) -> None:
+        """Try what floats cannot: cases built on the hypothesis, then the tightest ones rounded and pushed outward."""
+        space, most = self.space, self.budget.exact
+        low, high = space.spread
+        if not self.evidence or (low is not None and low == high):
+            for case in islice(exact.built(space), most):
+                self.attempt(case)
+        holding = [case for case in self.evidence if self.decisions[case].status == "holds"]
+        loose = [case for case in holding if not self.decisions[case].tie]
+        tightest = sorted(loose, key=lambda case: _slack(self.decisions[case]))[: most // 10]
+        for case in islice(chain.from_iterable(exact.snapped(space, case) for case in tightest), most // 3):
+            self.attempt(case)
+        limit = len(self.decisions) + most
+        for case in tightest:
+            for move in exact.moves(space, case):
+                while len(self.decisions) < limit:
+                    decision = self.attempt(further := move(case))
+                    if decision.status != "holds" or not _slack(decision) < _slack(self.decisions[case]):
+                        break
+                    case = further
 
     def prosecute(self) -> None:
         """Have Arb certify the latest case, if mpmath says that it fails."""
@@ -227,7 +266,7 @@ def _disagreement(lead: Lead, decision: Decision, space: Space) -> str:
     """What the screen was sure of and mpmath denies. A pinned variable may have had no exact value to take."""
     if decision.hypothesis == "not met":
         if lead.status == FAILS and space.pinned and (lead.met or space.elusive):
-            return "the claim fails within rounding of an equation in the hypothesis, but no exact solution was found"
+            return _NEAR_MISS
         return "the screen and mpmath disagree on the hypothesis" if lead.met and not space.pinned else ""
     expected = {HOLDS: "holds", FAILS: "fails", UNDEFINED: "undefined"}.get(lead.status)
     if decision.status in (None, "unknown"):

@@ -23,6 +23,7 @@ SIDES, SIZES, COUNTS = (slice(HEAD + i, None, 3) for i in range(3))
 FREE, ROOT, BRANCH, LINEAR, PLAIN = range(5)
 NIL = -80.0  # a log below this stands for 0
 HALF = Fraction(1, 2)
+LONGEST = 10**100
 
 Range = tuple[Fraction | None, Fraction | None]
 
@@ -44,7 +45,7 @@ class Region:
         low, high = self.n
         least = max(1, ceil(low or 1))
         most = max(self.longest, least * 10**10) if high is None else max(0, floor(high))
-        most = min(most, 10**100)
+        most = min(most, LONGEST)
         return min(least, most), most
 
 

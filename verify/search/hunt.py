@@ -36,6 +36,7 @@ class Budget:
     ties: int  # that mpmath decides, at most
     thorough: bool = False  # each round has fresh paths, of its own width
     region: g.Region = g.Region(longest=10**30, edge=1e-9)  # noqa: RUF009
+    exact: int = 0  # cases that mpmath gets, at most, in each stage of the exact search
 
 
 @lru_cache(maxsize=12)

@@ -52,6 +52,7 @@ class Space:
             if present and present[-1] != y:
                 self.bounds[present[-1]] += bounds_on(present[-1], condition)
         self.pins: set[Basic] = set()  # conditions that the region meets by construction, ties included
+        self.spread = self._range(V, pin=False)
         self.region = self._narrow(region)
 
     def _range(self, name: Basic, whole: bool = False, pin: bool = True) -> g.Range:
@@ -87,7 +88,7 @@ class Space:
             means = within((beta[0], 1 - beta[0]), *means)
             if means[1] <= g.HALF or means[0] >= g.HALF:
                 means = within((None, beta[1]) if means[1] <= g.HALF else (1 - beta[1], None), *means)
-        still = self._range(V, pin=False)[1] == 0
+        still = self.spread[1] == 0
         return replace(region, m0=means, beta=beta, n=self._range(n, True), S=self._range(S, pin=False), still=still)
 
     def _exact(self, bound: Bound, case: Case, upper: bool | None = None) -> Fraction | None:
@@ -107,6 +108,19 @@ class Space:
         end = exact(high if inward > 0 else low)
         unit = Fraction(10) ** (int(np.log10(abs(float(end)))) - 24)
         return (end // unit + (inward > 0)) * unit
+
+    def ends(self, case: Case) -> dict[str, g.Range]:
+        """The range of each variable but `y`, from its bounds at this case."""
+
+        def exactly(variable: Name, upper: bool) -> list[Fraction]:
+            bounds = (bound for bound in self.bounds[variable] if bound.upper == upper and not bound.flips)
+            return [end for bound in bounds if (end := self._exact(bound, case)) is not None]
+
+        return {
+            variable.name: (max(exactly(variable, False), default=None), min(exactly(variable, True), default=None))
+            for variable in self.variables
+            if variable != y
+        }
 
     def sample(self, rng: Generator, size: int) -> Array:
         """Genes for the variables: every scale, both signs, simple numbers and the ends themselves."""
