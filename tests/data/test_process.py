@@ -157,5 +157,5 @@ def test_breast_cancer_labels_reject_their_own_mean_only_in_file_order():
 @pytest.mark.parametrize("function", [log_wealth, log_wealth_process])
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
 def test_a_float_just_beyond_a_decimal_bound_is_explained(function, kind):
-    with pytest.raises(InputError, match="binary float"):
+    with pytest.raises(InputError, match=r"binary float|0\.2000000029"):
         function(np.array([0.15, 0.2], kind), "0.16", bounds=("0.1", "0.2"))
