@@ -110,6 +110,7 @@ def test_a_failure_that_arb_does_not_certify_is_inconclusive(monkeypatch):
         ("R_uniform == log(n + 1)", "S == n*(1 - m0)"),
         ("V == n/4", "S == n/2 and m0 == 1/2"),
         ("on_boundary", "S**2 == n*V and V > 0"),
+        ("V >= 10", "V == 10 and n <= 40"),
         ("lnW_uniform <= 0", "S == 0 and V == 1e6"),
     ],
 )
@@ -131,6 +132,9 @@ def test_true_claims_on_an_equation_hold(states, given):
         ("abs(m0 - 0.4) + abs(S - 12) + abs(V - 36) > 0.01", ""),
         ("lnW_star <= 0.1", "V == 1e5 and S == 1000 and m0 == 1/2"),
         ("lnW_uniform >= -3", "S == 0 and V == 1e6"),
+        ("abs(m0 - 0.3) > 0.01", "S == 0 and V == 1e6"),
+        ("not 0.2 < lnW_star < 0.3", "V == 1e6"),
+        ("lnW_star <= 1.6", "S**2 == 2*V and m0 == 1/2"),
         ("n <= 1e20", "S == 1/7 and V == 1000/3"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import Any
 
@@ -14,6 +15,7 @@ from verify.decide.walk import EQUAL_DIGITS
 from verify.language.own import OWN
 from verify.language.unfold import Problem
 from verify.search import exact
+from verify.search.bounds import Bound
 from verify.search.genes import LONGEST, Region
 from verify.search.hunt import Budget, hunt
 from verify.search.shrink import shrink, size
@@ -89,7 +91,7 @@ def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = N
                 break
             hearing.follow([lead], 1)
         if budget.exact:
-            hearing.go_beyond()
+            hearing.go_beyond(seed)
     if found := hearing.found.get("violated"):
         hearing.simplify(found, tally.shortlist("plainest failures")[:2])
     elif found := hearing.found.get("undefined"):
@@ -152,13 +154,14 @@ class _Hearing:
         self.prosecute()
         return decision
 
-    def go_beyond(self) -> None:
+    def go_beyond(self, seed: int) -> None:
         """Try what floats cannot: cases built on the hypothesis, then the tightest ones rounded and pushed outward."""
         space, most = self.space, self.budget.exact
-        low, high = space.spread
-        if not self.evidence or (low is not None and low == high):
+        if not self.evidence or space.fixed_V:
             for case in islice(exact.built(space), most):
                 self.attempt(case)
+        if space.fixed_V and "violated" not in self.found:
+            self._search_beside(space.fixed_V, seed)
         holding = [case for case in self.evidence if self.decisions[case].status == "holds"]
         loose = [case for case in holding if not self.decisions[case].tie]
         tightest = sorted(loose, key=lambda case: _slack(self.decisions[case]))[: most // 10]
@@ -172,6 +175,22 @@ class _Hearing:
                     if decision.status != "holds" or not _slack(decision) < _slack(self.decisions[case]):
                         break
                     case = further
+
+    def _search_beside(self, equation: Bound, seed: int) -> None:
+        """Screen the claim just off an equation for V, and move the best cases onto it."""
+        space = Space(exact.loosened(self.problem, equation), self.budget.region)
+        tally = Tally(space, default_rng(seed), kept=self.budget.exact // 4)
+        for _ in hunt(tally, seed, replace(self.budget, rounds=self.budget.rounds // 2)):
+            if tally.suspects:
+                break
+        for lead in _in_turn(tally, "worst", "plainest failures", "tightest"):
+            case = space.case(lead.genes)
+            if self.attempt(exact.tightened(self.space, equation, case)).status is None and lead.status == FAILS:
+                beside = decide(space.problem, case)
+                # A true claim that is tight may fail here, but only by about as much as V is off.
+                if beside.failing and (not beside.left or abs(_slack(beside)) > abs(beside.left) / 100):
+                    self.hear(case)
+                    self.doubt = self.doubt or (case, "the claim fails with V a thousandth off its equation")
 
     def prosecute(self) -> None:
         """Have Arb certify the latest case, if mpmath says that it fails."""

@@ -1,12 +1,18 @@
 """Exact cases that floats do not reach: beyond the screen's range, or on an equation. mpmath decides each."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from math import ceil, floor, isqrt
+from math import ceil, floor, isqrt, lcm
 
+from sympy import Rational, evaluate
+
+from proofs import notation
 from verify.decide import Case
+from verify.language.unfold import Problem
+from verify.search.bounds import Bound
 from verify.search.genes import HALF, LONGEST, Range
 from verify.search.space import Space
 from verify.wealth.path import Path
@@ -74,16 +80,43 @@ def fitted(m0: Fraction, S: Fraction, V: Fraction, least: int, up: Fraction = ON
     high, low = up * (1 - m0), down * m0
     highs, lows = (V + S * low) / (high * (high + low)), (V - S * high) / (low * (high + low))
     runs = [(m0 + high, floor(highs)), (m0 - low, floor(lows))] if min(highs, lows) >= 0 else []
-    S -= sum(count * (x - m0) for x, count in runs)
-    V -= sum(count * (x - m0) ** 2 for x, count in runs)
-    if S and V:
+    return _completed(Path.of(m0, runs), S, V, least)
+
+
+def _completed(path: Path, S: Fraction, V: Fraction, least: int) -> Path:
+    """With the observations added that bring it up to this S, V and length. V must be greater than the path's."""
+    m0, runs, S, V = path.m0, list(path.counts), S - path.S, V - path.V
+    if S and V > 0:
         count = ceil(max(S * S / V, S / (1 - m0), -S / m0))
         runs.append((m0 + S / count, count))
         V -= S * S / count
-    # Opposite steps of 1/k leave S alone, and make up any rational V.
-    k = 2 * V.denominator * ceil(1 / (2 * V.denominator * min(m0, 1 - m0)))
-    runs += [(m0 + Fraction(sign, k), int(V * k * k / 2)) for sign in (1, -1)]
+    if V > 0:
+        # Opposite steps of 1/k leave S alone, and make up any rational V.
+        unit = lcm(*((x - m0).denominator for x, _ in runs))
+        k = 2 * min(V.denominator, unit * (V * unit**2).denominator)
+        k *= ceil(1 / (k * min(m0, 1 - m0)))
+        runs += [(m0 + Fraction(sign, k), int(V * k * k / 2)) for sign in (1, -1)]
     return Path.of(m0, [*runs, (m0, max(0, least - sum(count for _, count in runs)))])
+
+
+def loosened(problem: Problem, equation: Bound) -> Problem:
+    """With V a little less than its equation says, so that the screen can search it."""
+    with evaluate(False):
+        band = equation.value * Rational(999, 1000) <= notation.V, equation.value * Rational(9999, 10000) >= notation.V
+    return replace(problem, given=(*(part for part in problem.given if part != equation.condition), *band))
+
+
+def _short(number: Fraction) -> Fraction:
+    return number if number.denominator <= 10**6 else Fraction(f"{float(number):.5e}")
+
+
+def tightened(space: Space, equation: Bound, case: Case) -> Case:
+    """A case of the loosened problem, with its steps cut to six figures and V made up."""
+    path = case.path
+    m0, S = path.m0, path.S if path.S in space.region.S else _short(path.S)
+    V = space.exact(equation, Case(fitted(m0, S, path.V, 0), case.params)) or path.V
+    short = Path.of(m0, [(min(max(m0 + _short(x - m0), 0), 1), count) for x, count in path.counts])
+    return Case(_completed(short, S, V, space.region.lengths[0]), case.params)
 
 
 def snapped(space: Space, case: Case) -> Iterator[Case]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from sympy import Basic, Eq, Gt, Lt, Ne, Not
 
-from proofs.notation import S, V, beta_l, beta_u, lam, lam1, lam2, m0, n, y
+from proofs.notation import Notation, S, V, beta_l, beta_u, lam, lam1, lam2, m0, n, y
 from proofs.symbols import Name
 from verify.decide import Case
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
@@ -63,7 +63,7 @@ class Space:
                 if (
                     not bound.flips
                     and is_constant(bound.value)
-                    and (end := self._exact(bound, Case(NO_PATH))) is not None
+                    and (end := self.exact(bound, Case(NO_PATH))) is not None
                 ):
                     if abs(end) > 10**200:
                         continue
@@ -91,7 +91,7 @@ class Space:
         still = self.spread[1] == 0
         return replace(region, m0=means, beta=beta, n=self._range(n, True), S=self._range(S, pin=False), still=still)
 
-    def _exact(self, bound: Bound, case: Case, upper: bool | None = None) -> Fraction | None:
+    def exact(self, bound: Bound, case: Case, upper: bool | None = None) -> Fraction | None:
         """The bound if it is rational, or else a fraction just inside it."""
         params = {variable.name: Fraction(1, 2) for variable in self.variables} | dict(case.params)
         walker = next(walkers(self.problem, Case(case.path, params), Intervals))
@@ -114,7 +114,7 @@ class Space:
 
         def exactly(variable: Name, upper: bool) -> list[Fraction]:
             bounds = (bound for bound in self.bounds[variable] if bound.upper == upper and not bound.flips)
-            return [end for bound in bounds if (end := self._exact(bound, case)) is not None]
+            return [end for bound in bounds if (end := self.exact(bound, case)) is not None]
 
         return {
             variable.name: (max(exactly(variable, False), default=None), min(exactly(variable, True), default=None))
@@ -213,6 +213,14 @@ class Space:
         return rows
 
     @property
+    def fixed_V(self) -> Bound | None:
+        """An equation that gives V from S and m0 alone, and not as 0."""
+        for bound in (bound for part in self.problem.given if isinstance(part, Eq) for bound in bounds_on(V, part)):
+            if free_names(bound.value) <= {S, m0} and not bound.value.has(Notation) and not self.region.still:
+                return bound
+        return None
+
+    @property
     def pinned(self) -> bool:
         """Whether an equation fixes a variable. Its solution may be irrational, and then no exact case meets it."""
         equations = (bound.condition for bounds in self.bounds.values() for bound in bounds)
@@ -238,7 +246,7 @@ class Space:
                 params["y"] = values[_slot(genes[3 * index : 3 * index + 3, None], cases.batch)[0, 0]] - path.m0
                 continue
             which, upper = divmod(int(cases.at_bound[variable][0]), 2)
-            end = self._exact(self.bounds[variable][which], Case(path, params), bool(upper)) if which >= 0 else None
+            end = self.exact(self.bounds[variable][which], Case(path, params), bool(upper)) if which >= 0 else None
             params[variable.name] = g.simple(np.nan_to_num(cases.params[variable.name].mid[0])) if end is None else end
         return Case(path, params)
 
