@@ -23,8 +23,8 @@ HARD = json.loads((HERE / "hard_claims.json").read_text())
 STATEMENTS = [
     claim.id
     for claim in claims().values()
-    if claim.kind == "statement" and claim.result[0] in "BE" and claim.on is None and not claim.exists
-    if getattr(claim.states, "rel_op", "") in ("<=", ">=") and claim.id != "E.1/branch-3"
+    if claim.kind == "statement" and claim.result[0] in "345BE" and claim.on is None and not claim.exists
+    if getattr(claim.states, "rel_op", "") in ("<=", ">=") and not claim.id.endswith("/branch-3")
 ]
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -44,6 +44,13 @@ def test_planted_claims(planted):
 def test_false_claims_in_far_corners_get_a_certified_witness(states, given):
     outcome = judge(problem(states, given), 1, "standard")
     assert outcome.verdict == reproduces(problem(states, given), outcome.witness) == "violated"
+
+
+def test_a_minimum_among_many_local_ones_is_reached():
+    claim = claims()["4.1/branch-1"]
+    with evaluate(False):
+        tighter = claim.states.lhs + Rational("11.835") <= claim.states.rhs
+    assert judge(Problem.of(replace(claim, states=tighter, result="user"), {}), 0, "standard").verdict == "violated"
 
 
 @pytest.mark.parametrize("name", STATEMENTS)

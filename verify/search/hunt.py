@@ -78,7 +78,10 @@ def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
         with np.errstate(all="ignore"):
             breeder = first
             if budget.thorough and number:
-                genes = _fresh(space, rng, budget.pool // 5, width)
+                if space.has_path and number >= 0.6 * budget.rounds and (tightest := tally.shortlist("tightest")):
+                    aim, genes = goals[0], _alike(space, _fresh(space, rng, budget.pool // 2, WIDTH), tightest[0].genes)
+                else:
+                    genes = _fresh(space, rng, budget.pool // 5, width)
                 breeder = Breeder(space, rng, genes)
                 if space.problem.given:
                     genes[:, ::2] = breeder.project(genes[:, ::2])
@@ -104,6 +107,17 @@ def _widths(period: int) -> Iterator[int]:
 
 def _fresh(space: Space, rng: Generator, size: int, width: int) -> Array:
     return np.concatenate([space.sample(rng, size), sample(rng, size, width * space.has_path, space.region)])
+
+
+def _alike(space: Space, genes: Array, model: Array) -> Array:
+    """Give the paths the model's variables, m0 and S/sqrt(V). Whole counts leave many local minima among these."""
+    at = space.offset
+    path = g.decode(model[at:, None], space.region)
+    drift = np.log(np.abs(path.S) / np.sqrt((path.counts * path.y**2).sum(0)))
+    genes[: at + g.HEAD] = model[: at + g.HEAD, None]
+    genes[at + g.STEER], genes[at + g.SIGN] = g.ROOT, np.copysign(1, path.S)
+    genes[at + g.DRIFT] = np.fmax(drift, 2 * g.NIL)
+    return genes
 
 
 def _spread(tally: Tally, breeder: Breeder, met: Array, quota: int) -> None:
