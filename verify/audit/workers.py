@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
@@ -112,7 +113,10 @@ def _deaf_children(needed: bool) -> Iterator[None]:
 @contextmanager
 def _local() -> Iterator[None]:
     try:
-        yield
+        with warnings.catch_warnings():
+            # joblib replaces a worker whose caches have grown by 300 MB. No work is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
+            yield
     except BrokenExecutor:
         raise WorkerError("a worker process was killed, perhaps for lack of memory; try fewer jobs") from None
 
