@@ -31,11 +31,11 @@ def rows() -> Iterator[Row]:
             ("audit", 60),
             ("audit --effort quick --out quick", 15),
             ("explain B.7", 5),
-            ("explain E.1", 5),
+            ("explain 4.1", 5),
             ("replay reports/witnesses/5.1--ville.json", 5),
             ("claim R_uniform<=log(n+1)", 20),
             ("data million.txt --m0 0.5", 15),
-            ("audit --claims claims.toml", None),
+            ("audit --claims claims.toml --effort quick", None),
             ("constants", None),
         ):
             seconds = _seconds(folder, *line.split())
