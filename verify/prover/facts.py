@@ -155,6 +155,8 @@ class Facts:
 
     def guess(self, poly: Poly) -> int:
         """The sign of the constant terms, or 0. It only orders the attempts: a wrong one is slow to fail."""
+        if len(poly) == 1:
+            return int(atoms_of(poly)[0] in self.logs)
         constant = RING.from_dict(
             {term: c for term, c in poly.terms() if all(i in self.balls for i, k in enumerate(term) if k)}
         )

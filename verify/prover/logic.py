@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import lru_cache
 
 from flint import fmpq
 from gmpy2 import mpq
@@ -19,6 +20,7 @@ from verify.prover.scope import Scope, addends
 _OPPOSITE = {Eq: Ne, Ne: Eq, Ge: Lt, Lt: Ge, Gt: Le, Le: Gt, And: Or, Or: And}
 
 
+@lru_cache(20_000)
 def positively(condition: Basic, truth: bool = True) -> Basic:
     """The condition, or its opposite, without `Not`."""
     if isinstance(condition, Not):

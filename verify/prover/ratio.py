@@ -45,12 +45,20 @@ def remembered(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
 @remembered
 def factored(poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
     """A number, and irreducible factors with their powers, shortest first."""
-    if poly.total_degree() == 1:  # FLINT is slow to see that it is irreducible
+    if _plainly_irreducible(poly):  # FLINT is slow to see it
         constant = fmpq(gcd(*(c.p for c in poly.coeffs())), lcm(*(c.q for c in poly.coeffs())))
         constant *= 1 if poly.leading_coefficient() > 0 else -1
         return constant, [(poly / constant, 1)]
     constant, factors = poly.factor()
     return constant, sorted(((factor, int(power)) for factor, power in factors), key=lambda pair: len(pair[0]))
+
+
+def _plainly_irreducible(poly: Poly) -> bool:
+    """Whether it is a*x + b, for an atom x and coprime a and b."""
+    if poly.total_degree() == 1:
+        return True
+    degrees = poly.degrees()
+    return 1 in degrees and poly.gcd(poly.derivative(degrees.index(1))).is_one()
 
 
 def expand(factors: Counter[Factor]) -> Poly:
@@ -101,7 +109,7 @@ class Ratio:
     def times(self, weight: fmpq) -> "Ratio":
         return Ratio(self.top * weight, self.bottom)
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, frozenset[tuple[Factor, int]]]:
         return str(self.top), frozenset(self.bottom.items())
 

@@ -129,7 +129,9 @@ class Scope(Facts):
         constant, factors = factored(poly)
         result: Counter[Factor] = Counter()
         for factor, power in factors:
-            guess = (len(factor) > 1 and self.guess(factor)) or (1 if constant > 0 else -1)
+            # The whole is nearly always positive, which gives the sign of the last factor.
+            settled = factor is factors[-1][0] and power % 2
+            guess = (not settled and self.guess(factor)) or (1 if constant > 0 else -1)
             known = guess * self.sign(factor * guess)
             if abs(known) < least:
                 raise Open("a denominator, or the argument of a logarithm or root, has no known sign")
