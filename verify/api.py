@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os.path import realpath
 from pathlib import Path
 
@@ -85,8 +85,8 @@ def audit(
     with ENGINE:
         stored = (old, baselines.replay_stored(old, options.settings, selection.claims)) if old else None
     report = run.audit(selection, options, workers, stored)
-    with ENGINE:
-        written = {out / name: content for name, content in _report_files(report, selection)} if out else {}
+    here = Workers(jobs=1) if workers.scheduler else replace(workers, progress=None)
+    written = {out / name: content for name, content in _report_files(report, selection, here)} if out else {}
     if baseline and update:
         written[baseline] = files.encode(baselines.updated(old, report))
     files.write(written, _earlier_witnesses(out) if out else ())
@@ -119,10 +119,10 @@ def _read_baseline(file: Path, update: bool) -> Report | None:
     return files.read_report(file)
 
 
-def _report_files(report: Report, selection: Selection) -> Iterator[tuple[str, bytes]]:
-    from verify.report.views import views  # Matplotlib is slow to load, and most calls draw nothing
+def _report_files(report: Report, selection: Selection, workers: Workers) -> Iterator[tuple[str, bytes]]:
+    from verify.report.views import views  # slow to load, and most calls write nothing
 
-    yield from views(report, selection.claims).items()
+    yield from views(report, selection.claims, workers).items()
     for outcome in _witnessed(report):
         yield files.witness_name(outcome.id), files.encode(witness.witness_file(outcome, report.settings))
     yield "report.json", files.encode(report)

@@ -11,8 +11,9 @@ from sympy import Eq, Rational, evaluate
 from proofs import paper
 from proofs.notation import alpha, t
 from verify import run_audit
-from verify.audit.conclude import conclude
+from verify.audit.conclude import cited, conclude
 from verify.audit.examine import examine
+from verify.prover.link import Attempt
 from verify.audit.files import read_report
 from verify.language.own import read_settings
 
@@ -80,9 +81,18 @@ def test_a_smaller_prior_scale_breaks_monotonicity_and_opens_what_rests_on_it():
 
 
 def test_a_proof_and_a_counterexample_together_are_inconclusive():
-    cited, citing = (examine(paper.claims()[id_], {}, 0, "quick") for id_ in ("4.2/tangent", "B.5/tangent"))
-    concluded = conclude([structs.replace(cited, verdict="violated"), citing], {})
+    lemma, citing = (examine(paper.claims()[id_], {}, 0, "quick") for id_ in ("4.2/tangent", "B.5/tangent"))
+    concluded = conclude([structs.replace(lemma, verdict="violated"), citing], {})
     assert [outcome.verdict for outcome in concluded] == ["inconclusive", "holds"]
+
+
+def test_constants_are_not_refuted_through_an_open_link():
+    claim = paper.claims()["4.1/ville"]
+    refuted = examine(claim, {}, 0, "quick")
+    assert conclude([refuted], {})[0].verdict == "violated"
+    for id_ in cited(claim.id):
+        withdrawn = conclude([refuted], {}, dict.fromkeys(cited(claim.id), Attempt(None)) | {id_: Attempt("open")})[0]
+        assert (withdrawn.verdict, withdrawn.witness, withdrawn.states) == ("inconclusive", None, refuted.states)
 
 
 def test_a_wrong_limit_is_violated():

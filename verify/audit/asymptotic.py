@@ -16,8 +16,6 @@ from verify.decide import Case, certify, decide
 from verify.decide.orders import certified_order
 from verify.language.text import text
 from verify.language.unfold import Problem, Settings, unfold
-from verify.prover.citations import library
-from verify.prover.closure import Closure
 from verify.prover.limits import both_sides, limit_of
 from verify.prover.link import attempt
 
@@ -61,17 +59,23 @@ def check_limit(claim: Claim, settings: Settings) -> Outcome:
     return outcome
 
 
+def unsupported(claim: Claim) -> Outcome:
+    return _outcome(claim, "The left side is not proved to be non-negative.")
+
+
 def refute_constants(claim: Claim, settings: Settings) -> Outcome:
-    """No constants serve if, as one observation t falls to its limit, the left side stays >= 0 and the right -> -oo."""
+    """No constants serve if, as one observation t falls to its limit, the left side stays >= 0 and the right -> -oo.
+
+    The left side's link is checked here. `conclude` withdraws the verdict unless all that it cites is proved.
+    """
     family, states = claim.on, claim.states
     assert isinstance(family, Family) and family.towards is not None and isinstance(states, Le)
     signed = frozenset(constant for constant in claim.exists if not constant.domain)
     if limit_of(_along(states.rhs, family, settings), t, family.towards, "+", signed) != -oo:
         return _outcome(claim, "The right side does not tend to minus infinity along the stated family.")
     floor_ = replace(claim, states=Ge(states.lhs, 0, evaluate=False), given=(), exists=())
-    closure = Closure(library(), lambda id_: attempt(library().claims[id_], settings))
-    if attempt(floor_, settings).gap or any(closure.proof(id_).gap for id_ in library().uses(claim)):
-        return _outcome(claim, "The left side is not proved to be non-negative.")
+    if attempt(floor_, settings).gap:
+        return unsupported(claim)
 
     problem, target = Problem.of(claim, settings), family.towards.doit()
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from proofs import paper
 from proofs.claim import Claim
+from verify.audit.asymptotic import unsupported
 from verify.audit.model import FAILING, Outcome, Severity
 from verify.language.unfold import Settings
 from verify.prover.citations import library
@@ -43,7 +44,9 @@ def conclude(outcomes: Sequence[Outcome], settings: Settings, links: Mapping[str
     concluded = []
     for outcome in outcomes:
         if claim := paper.claims().get(outcome.id):
-            if claim.by is not None and not claim.exists:
+            if claim.exists and any(closure.proof(id_).gap for id_ in known.uses(claim)):
+                outcome = replace(unsupported(claim), title=outcome.title, states=outcome.states, given=outcome.given)
+            elif claim.by is not None and not claim.exists:
                 outcome = _with_proof(outcome, closure.proof(outcome.id))
             if outcome.verdict in FAILING:
                 repairs = known.repairs.get(claim.id, [])

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from mpmath.calculus.quadrature import TanhSinh
-from scipy.special import betaincinv
 from sympy import Rational, evaluate, lambdify, log
 
 from proofs import notation
@@ -137,6 +136,8 @@ def _first_crossings(
 
 def in_simulation(strategy: Strategy, effort: Effort, seed: int) -> Found:
     """The data have conditional mean m0 and are not independent: steps are halved while S is negative."""
+    from scipy.special import betaincinv  # slow to load, and few audits need it
+
     runs, mean, level = RUNS[effort], SIMULATED_MEAN, SIMULATED_LEVEL
     values = (Fraction(0), mean / 2, (1 + mean) / 2, Fraction(1))
     doubled = np.array([int(2 * (value - mean) * mean.denominator) for value in values])  # whole, so S is exact
@@ -170,7 +171,7 @@ def in_game(strategy: Strategy, effort: Effort) -> Found:
         data = [(Fraction(1), Fraction(1, 3), Fraction(1), Fraction(0), Fraction(9, 10))[i % 5] for i in range(rounds)]
         for played, x in enumerate(data, 1):
             y = ctx.convert(x - mean)
-            payouts = [share * (1 - bet * y) for bet, share in zip(bets, shares, strict=True)]
+            payouts = [share * (ctx.one - bet * y) for bet, share in zip(bets, shares, strict=True)]
             gain = ctx.fsum(payouts)
             wealth, shares = wealth * gain, [payout / gain for payout in payouts]
             mixture = Precise(Path.of(mean, [(x, 1) for x in data[:played]]), 30, scale)
@@ -196,7 +197,8 @@ def _portfolio(ctx: Any, strategy: Strategy, mean: Fraction) -> tuple[list[Any],
     bets, shares = [], []
     for name, part in prior_shares(strategy.name, SHARE).items():
         printed = unfold(PRIORS[name].density, strategy.settings).doit()
-        density = lambdify((lam, m0), printed, [{"log": ctx.ln, "exp": ctx.exp, "mpf": ctx.mpf, "e": ctx.e}, "mpmath"])
+        names = {"log": cache(ctx.ln), "exp": ctx.exp, "mpf": ctx.mpf, "e": ctx.e}  # most logarithms recur
+        density = lambdify((lam, m0), printed, [names, "mpmath"], cse=True, docstring_limit=0)
         weight, centre = ctx.convert(part) / 2 ** degrees[-1], ctx.convert(mean)
         for end in map(ctx.convert, support(PRIORS[name], mean)):
             bets += [end * t for t, _ in nodes]

@@ -1,22 +1,18 @@
 """Run pure work units through joblib: here, on this machine's cores, or on a Dask cluster."""
 
 import os
-import signal
 import threading
-import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
-from multiprocessing import parent_process, resource_tracker
+from multiprocessing import parent_process
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
-from joblib.externals.loky.backend import resource_tracker as loky_tracker
 from threadpoolctl import ThreadpoolController
 
+from verify.audit.processes import CAN_FORK, deaf_children, end_with, local
 from verify.errors import InputError, WorkerError
 
 Progress = Callable[[int, int], None]  # called with the units done and their total
@@ -30,6 +26,7 @@ class Workers:
     jobs: int | None = None  # None: every core, if the work repays their start-up
     scheduler: str | None = None  # the address of a Dask scheduler
     progress: Progress | None = None
+    fork: bool = False  # only for our own command: a program that calls us may have threads, which a fork breaks
 
     def __post_init__(self) -> None:
         if self.jobs is not None and (not isinstance(self.jobs, int) or self.jobs < 1):
@@ -37,22 +34,33 @@ class Workers:
         if self.jobs is not None and self.scheduler is not None:
             raise InputError("give jobs or a scheduler, not both: a cluster uses all its workers")
 
-    def run(self, units: Sequence[Callable[[], Any]], small: bool = False) -> list[Any]:
-        """The units' results, in the units' order. A `small` run is over before a worker would have started."""
-        if not units:
-            return []
+    def run(
+        self, units: Sequence[Callable[[], Any]], small: bool = False, meanwhile: Callable[[], None] | None = None
+    ) -> list[Any]:
+        """The units' results, in the units' order. This process does `meanwhile` as the workers begin.
+
+        A `small` run is over before a worker that is not forked would have started.
+        """
+        fork = self.fork and CAN_FORK and self.scheduler is None
+        most = max(1, len(units) + bool(meanwhile))
         jobs: int | None = -1
         if self.jobs is not None:
-            jobs = min(self.jobs, len(units), max(cpu_count(), 2))
+            jobs = min(self.jobs, most, max(cpu_count(), 2))
+        elif fork:
+            jobs = min(most, cpu_count())
         elif small and self.scheduler is None:
             jobs = None  # one, unless the caller has chosen a joblib backend
+        children = jobs not in (None, 1) and self.scheduler is None
         results: dict[int, Any] = {}
         with ExitStack() as stack:
-            stack.enter_context(_local() if self.scheduler is None else _cluster(self.scheduler))
+            stack.enter_context(local(fork and children) if self.scheduler is None else _cluster(self.scheduler))
             parallel = Parallel(jobs, batch_size=1, pre_dispatch="4*n_jobs", return_as="generator_unordered")
-            with _deaf_children(jobs not in (None, 1) and self.scheduler is None):
+            with deaf_children(fork) if children else nullcontext():
                 finished = parallel(delayed(_run)(index, unit, os.getpid()) for index, unit in enumerate(units))
                 stack.enter_context(_abandoned_on_error(finished))
+            if meanwhile:
+                with ENGINE:
+                    meanwhile()
             for index, result in finished:
                 results[index] = result
                 if self.progress:
@@ -62,22 +70,10 @@ class Workers:
 
 def _run(index: int, unit: Callable[[], Any], caller: int) -> tuple[int, Any]:
     if (parent := parent_process()) and parent.pid == caller:
-        _end_with(caller)
+        end_with(caller)
     # One BLAS thread keeps sums in one order, and the cores are already taken.
     with ENGINE, _thread_pools().limit(limits=1):
         return index, unit()
-
-
-@cache
-def _end_with(parent: int) -> None:
-    """A parent that is killed outright cannot stop its workers."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 @cache
@@ -93,32 +89,6 @@ def _abandoned_on_error(finished: Any) -> Iterator[None]:
     except BaseException as error:
         finished.throw(error)
         raise
-
-
-@contextmanager
-def _deaf_children(needed: bool) -> Iterator[None]:
-    """Workers started here never see Ctrl-C, which goes to the whole process group: this process stops them."""
-    if not needed or not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    for tracker in (resource_tracker, loky_tracker):
-        tracker.ensure_running()  # starting one would unblock the signal
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-@contextmanager
-def _local() -> Iterator[None]:
-    try:
-        with warnings.catch_warnings():
-            # joblib replaces a worker whose caches have grown by 300 MB. No work is lost.
-            warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-            yield
-    except BrokenExecutor:
-        raise WorkerError("a worker process was killed, perhaps for lack of memory; try fewer jobs") from None
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def audit(
     if out is None and not selection.labels and options == Options():
         out = api.DEFAULT_OUT
     with progress("auditing") as advance:
-        done = api.audit(selection, options, Workers(jobs, scheduler, advance), out, baseline, update)
+        done = api.audit(selection, options, Workers(jobs, scheduler, advance, fork=True), out, baseline, update)
     show(terminal.summary(done.report, selection.claims))
     if done.comparison:
         show(*lines.comparison(done.comparison, "change" if update else "regression"))
@@ -98,7 +98,7 @@ def explain(
     label = resolve(label)
     label = label if label in paper.RESULTS else paper.claims()[label].result
     selection = select([label])
-    report = run.audit(selection, _options(seed, effort, values), Workers(jobs), checked=False)
+    report = run.audit(selection, _options(seed, effort, values), Workers(jobs, fork=True), checked=False)
     show(terminal.explain(label, report, paper.claims()))
 
 
@@ -115,7 +115,7 @@ def constants(
     from verify.report import terminal
 
     with progress("constants") as advance:
-        rows = run.constants(names or (), run.Options(seed), Workers(jobs, progress=advance))
+        rows = run.constants(names or (), run.Options(seed), Workers(jobs, progress=advance, fork=True))
     show(_json(rows) if as_json else terminal.constants(rows))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 
 def show(*parts: RenderableType) -> None:
@@ -29,7 +29,8 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
 
         yield log
         return
-    columns = (doing, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    columns, console = (doing, BarColumn(), MofNCompleteColumn()), Console(stderr=True)
+    # A bar that refreshes itself has a thread, and workers are forked while it shows.
+    with Progress(*columns, console=console, transient=True, auto_refresh=False, redirect_stdout=False) as bar:
         task = bar.add_task(doing, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

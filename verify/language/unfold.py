@@ -4,7 +4,7 @@ What is left is made of Rational, E, oo, Add, Mul, Pow, log, exp, Abs, Min, Max,
 `total`, `Mixed`, variables, m0, the best bets, and the names and functions in `keep`. Nothing is simplified.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -30,8 +30,20 @@ INTEGRABLE = frozenset(VARIABLES) - {notation.y, notation.s0}
 
 def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) -> Basic:
     """A Ville event becomes its consequence ln W_n <= ln(1/alpha), which does not depend on the path's order."""
+    return _unfolder(frozenset(settings.items()), frozenset(keep))(expr)
 
+
+@lru_cache(16)
+def _unfolder(values: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Callable[[Basic], Basic]:
+    """Claims share most of their parts. Each is unfolded once, and parts that are one object compare at once."""
+    settings = dict(values)
+
+    @lru_cache(20_000)
     def walk(node: Basic) -> Basic:
+        with evaluate(False):
+            return step(node)
+
+    def step(node: Basic) -> Basic:
         if isinstance(node, Constant):
             return settings.get(node.name, node.definition)
         if isinstance(node, Name):
@@ -48,8 +60,7 @@ def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) ->
             return walk(known)
         return rebuilt(node, walk)
 
-    with evaluate(False):
-        return walk(expr)
+    return walk
 
 
 @lru_cache(1024)
@@ -130,11 +141,12 @@ def conjuncts(condition: Basic) -> list[Basic]:
     return _operands(condition, And)
 
 
-def free_names(expr: Basic) -> set[Name]:
+@lru_cache(20_000)
+def free_names(expr: Basic) -> frozenset[Name]:
     """The names in an unfolded expression, without the `y` that a `total` runs over."""
     if isinstance(expr, Name):
-        return {expr} | ({notation.s0} if expr.name.endswith("_aggregate") else set())
-    names = set().union(*map(free_names, expr.args))
+        return frozenset({expr, notation.s0} if expr.name.endswith("_aggregate") else {expr})
+    names = frozenset().union(*map(free_names, expr.args))
     return names - {notation.y} if isinstance(expr, notation.total) else names
 
 

@@ -74,6 +74,8 @@ def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq
 
 def _multiply(product: Product, sign_of: SignOf) -> Row:
     monomial, facts = product
+    if not monomial and len(facts) == 1:
+        return facts[0].row
     row = {monomial: mpq(-1 if sign_of(monomial) < 0 else 1)}
     for fact in facts:
         result: Row = defaultdict(mpq)
@@ -121,17 +123,15 @@ def _grow(seeds: list[Product], facts: Sequence[Fact], sign_of: SignOf, rounds: 
 
 def _prune(chosen: dict[Product, Row], sign_of: SignOf) -> dict[Product, Row]:
     """Drop the rows with a term that nothing can cancel."""
+    offers, needs = {}, {}
+    for product, row in chosen.items():
+        offers[product] = {(term, c > 0) for term, c in row.items()}
+        needs[product] = {(term, not up) for term, up in offers[product] if sign_of(term) * (1 if up else -1) >= 0}
+        if product[1][0].sign == "==" or product[1][-1].sign == "==":
+            offers[product] |= {(term, not up) for term, up in offers[product]}
     while True:
-        offered: set[tuple[int, bool]] = set()
-        for product, row in chosen.items():
-            offered.update((term, c > 0) for term, c in row.items())
-            if product[1][0].sign == "==" or product[1][-1].sign == "==":
-                offered.update((term, c < 0) for term, c in row.items())
-        kept = {
-            product: row
-            for product, row in chosen.items()
-            if all((term, c < 0) in offered or sign_of(term) * c < 0 for term, c in row.items())
-        }
+        offered = set().union(*map(offers.__getitem__, chosen))
+        kept = {product: row for product, row in chosen.items() if needs[product] <= offered}
         if len(kept) == len(chosen):
             return kept
         chosen = kept

@@ -91,7 +91,7 @@ class Link:
         self.folded = frozenset({"f", "Mass", *(name.name for name in opaque)})
 
     def plain(self, expr: Basic) -> Basic:
-        return _unfolded(expr, frozenset(self.settings.items()), self.folded)
+        return unfold(expr, self.settings, self.folded)
 
     def condition(self, condition: Basic) -> Basic:
         return positively(self.plain(condition))
@@ -126,38 +126,23 @@ class Link:
         self.cases += 1
         if self.cases > CASES:
             raise Open("too many cases")
-        goal, logic = self.condition(self.claim.states), Logic(self.settings)
-        logic.one_observation = any(y in free_names(condition) for condition in given)
-        logic.magnitudes = {size.args[0] for part in (goal, *given) for size in part.atoms(Abs)}
-        # Simple conditions go first: they settle the absolute values and the cases inside the others.
-        waiting = self.take(
-            logic, sorted(given, key=lambda part: (not isinstance(part, Eq), len(list(preorder_traversal(part)))))
-        )
+        goal = self.condition(self.claim.states)
+        magnitudes = _magnitudes(goal).union(*map(_magnitudes, given))
+        shared, waiting, impossible = _opening(tuple(given), magnitudes, frozenset(self.settings.items()))
+        logic = shared.branch()
         try:
-            if not logic.contradictory():
+            if not impossible:
                 self.ruin(logic, goal)
                 for reason in reasons:
-                    waiting = self.take(logic, waiting)
+                    waiting = _take(logic, waiting)
                     self.apply(logic, reason, goal)
-                self.take(logic, waiting)
+                _take(logic, waiting)
                 if not logic.proves(goal):
                     raise Open("the algebra does not close")
         except Open:
             if not logic.contradictory():
                 raise
         self.rules.update(logic.rules())
-
-    def take(self, logic: Logic, conditions: Sequence[Basic]) -> list[Basic]:
-        """Assume those conditions that are known to have a real value, and return the others."""
-        waiting = []
-        for condition in conditions:
-            try:
-                logic.assume(condition)
-                if isinstance(condition, Ne) and not logic.proves(condition, hard=False):
-                    raise Split(condition)
-            except Open:
-                waiting.append(condition)
-        return waiting if len(waiting) == len(conditions) else self.take(logic, waiting)
 
     def ruin(self, logic: Logic, goal: Basic) -> None:
         """To bound f(bet) from above, for a bet in I_m0, one may suppose that the bet is not ruined."""
@@ -253,9 +238,35 @@ class Link:
         logic.assume(Ge(slack, substitute(slack, {variable: start})))
 
 
+def _take(logic: Logic, conditions: Sequence[Basic]) -> list[Basic]:
+    """Assume those conditions that are known to have a real value, and return the others."""
+    waiting = []
+    for condition in conditions:
+        try:
+            logic.assume(condition)
+            if isinstance(condition, Ne) and not logic.proves(condition, hard=False):
+                raise Split(condition)
+        except Open:
+            waiting.append(condition)
+    return waiting if len(waiting) == len(conditions) else _take(logic, waiting)
+
+
+@lru_cache(256)
+def _opening(
+    given: tuple[Basic, ...], magnitudes: frozenset[Basic], settings: frozenset[tuple[str, Expr]]
+) -> tuple[Logic, list[Basic], bool]:
+    """The hypothesis assumed, its parts that must wait, and whether it is impossible. A chain's links share it."""
+    logic = Logic(dict(settings))
+    logic.one_observation, logic.magnitudes = any(y in free_names(condition) for condition in given), magnitudes
+    # Simple conditions go first: they settle the absolute values and the cases inside the others.
+    waiting = _take(logic, sorted(given, key=lambda part: (not isinstance(part, Eq), len([*preorder_traversal(part)]))))
+    return logic, waiting, logic.contradictory()
+
+
 @lru_cache(20_000)
-def _unfolded(expr: Basic, settings: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Basic:
-    return unfold(expr, dict(settings), keep)
+def _magnitudes(expr: Basic) -> frozenset[Basic]:
+    """All that stands inside an absolute value."""
+    return frozenset(expr.args if isinstance(expr, Abs) else ()).union(*map(_magnitudes, expr.args))
 
 
 @lru_cache(64)

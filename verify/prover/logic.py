@@ -13,7 +13,7 @@ from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
 from proofs.symbols import Name, build
 from verify.language.unfold import Settings
 from verify.prover.combine import conflict
-from verify.prover.ratio import Open, Poly, Ratio, Row, Sign, row_of
+from verify.prover.ratio import Open, Poly, Ratio, Row, Sign
 from verify.prover.rules import standing
 from verify.prover.scope import Scope, addends
 
@@ -151,6 +151,6 @@ class Logic(Scope):
 def _row(terms: list[Ratio]) -> Row:
     row: Row = defaultdict(mpq)
     for term in terms:
-        for monomial, c in row_of(term.top).items():
-            row[monomial, frozenset(term.bottom.items())] += c
+        for key, c in term.row.items():
+            row[key] += c
     return {key: c for key, c in row.items() if c}

@@ -107,11 +107,17 @@ class Ratio:
         return Ratio.cancelled(self.top * other.top, self.bottom + other.bottom)
 
     def times(self, weight: fmpq) -> "Ratio":
-        return Ratio(self.top * weight, self.bottom)
+        return self if weight == 1 else Ratio(self.top * weight, self.bottom)
 
     @cached_property
     def key(self) -> tuple[str, frozenset[tuple[Factor, int]]]:
         return str(self.top), frozenset(self.bottom.items())
+
+    @cached_property
+    def row(self) -> Row:
+        """Its terms, each a monomial over the denominator."""
+        bottom = frozenset(self.bottom.items())
+        return {(monomial, bottom): c for monomial, c in row_of(self.top).items()}
 
 
 def number(value: Any) -> Ratio:

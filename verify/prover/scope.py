@@ -38,7 +38,7 @@ class Scope(Facts):
         self.exponents: dict[int, Ratio] = {}  # the atoms that are exponentials
         self.moving: set[int] = set()  # the atoms that depend on y
         self.integrable: set[str] = set()  # the priors whose antiderivative has been checked
-        self.magnitudes: set[Basic] = set()  # x**2 is written |x|**2 for these
+        self.magnitudes: frozenset[Basic] = frozenset()  # x**2 is written |x|**2 for these
         self.one_observation = False  # something was assumed of y that need not hold along the path
 
     def introduce(self, name: Name) -> None:

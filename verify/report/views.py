@@ -13,20 +13,36 @@ from proofs.claim import Claim
 from proofs.notation import NAMES
 from proofs.paper import EDITORIAL, NOT_CHECKED, RESULTS
 from verify.audit.model import Report
+from verify.audit.workers import ENGINE, Workers
 from verify.language.latex import Printer, latex
 from verify.language.own import read_settings
 from verify.language.parse import parse
 from verify.report import numbers, phrases, prose, story, typeset
-from verify.report.figures import FIGURES, draw
+from verify.report.figures import FIGURES, Caption, draw
 from verify.report.snippet import snippet
 
 
-def views(report: Report, claims: Mapping[str, Claim]) -> dict[str, bytes]:
-    """Every view, by relative file name."""
-    told = story.Story(report, claims)
+def views(report: Report, claims: Mapping[str, Claim], workers: Workers | None = None) -> dict[str, bytes]:
+    """Every view, by relative file name. A worker draws the figures while this process writes the pages."""
+    with ENGINE:
+        told = story.Story(report, claims)
+    captions = FIGURES if told.whole and not report.settings else {}
+    pages: dict[str, bytes] = {}
+    (figures,) = (workers if workers and captions else Workers(jobs=1)).run(
+        [partial(_figures, list(captions), report)], meanwhile=lambda: pages.update(_pages(report, told, captions))
+    )
+    for name, image in figures.items():  # the web page is one file
+        inline = b'<img src="data:image/svg+xml;base64,%s"' % b64encode(image)
+        pages["report.html"] = pages["report.html"].replace(f'<img src="{name}"'.encode(), inline)
+    return {**pages, **figures}
+
+
+def _figures(names: list[str], report: Report) -> dict[str, bytes]:
+    return {f"figures/{name}.svg": draw(name, report) for name in names}
+
+
+def _pages(report: Report, told: story.Story, captions: Mapping[str, Caption]) -> dict[str, bytes]:
     settings = read_settings(report.settings)
-    names = FIGURES if told.whole and not settings else ()
-    figures = {name: draw(name, report) for name in names}
     printer = Printer(settings)
     context = {
         "story": told,
@@ -34,7 +50,7 @@ def views(report: Report, claims: Mapping[str, Claim]) -> dict[str, bytes]:
         "say": phrases,
         "name_of": story.name_of,
         "marks": story.MARKS,
-        "figures": {name: (FIGURES[name], b64encode(image).decode()) for name, image in figures.items()},
+        "figures": captions,
         "display": partial(typeset.display, printer=printer),
         "snippet": lambda entry: snippet(entry.claim, entry.outcome, settings),
         "notation": [name for name in NAMES.values() if name.name.startswith(("R_", "lnW_", "lam_"))],
@@ -48,10 +64,7 @@ def views(report: Report, claims: Mapping[str, Claim]) -> dict[str, bytes]:
         "report.md": _environment(prose.markdown, lambda formula: Markup(f"$`{typeset.one_line(formula)}`$")),
         "referee.md": _environment(prose.markdown, lambda formula: Markup(f"${typeset.one_line(formula)}$")),
     }
-    files = {name: environment.get_template(f"{name}.j2").render(context) for name, environment in pages.items()}
-    return {name: page.encode() for name, page in files.items()} | {
-        f"figures/{name}.svg": figures[name] for name in names
-    }
+    return {name: kind.get_template(f"{name}.j2").render(context).encode() for name, kind in pages.items()}
 
 
 def _environment(quote: prose.Markupper, math: prose.Markupper) -> Environment:

@@ -1,7 +1,8 @@
 """The bounds that a hypothesis puts on one name. They place the cases; the hypothesis is still checked on each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import sympy
 from sympy import Abs, Add, Basic, Mul, Pow, evaluate, exp, log
@@ -21,7 +22,8 @@ class Bound:
     flips: tuple[Basic, ...] = ()
 
 
-def bounds_on(name: Basic, condition: Basic) -> list[Bound]:
+@lru_cache(maxsize=10_000)
+def bounds_on(name: Basic, condition: Basic) -> Sequence[Bound]:
     """Undo, step by step, the side that holds `name`. Nothing is found if it stands on both sides."""
     if not isinstance(condition, sympy.Rel) or condition.rel_op == "!=":
         return []

@@ -4,6 +4,7 @@ Floats choose a window, panels and degrees from bounds on the error; mpmath comp
 """
 
 from functools import cache
+from itertools import islice
 from math import ceil, floor, inf, log
 from operator import mul
 from typing import Any, NamedTuple
@@ -76,7 +77,7 @@ class Quadrature:
         for end, share, first, last in pieces(self.prior, self.path.m0, *edges):
             whole = limits[end][0] < first and last < limits[end][1]
             # Ends on a coarse grid let many paths share their weights.
-            grid = power_of_two((last - first) / 16)
+            grid = power_of_two((last - first) / 4)
             first, last = max(limits[end][0], floor(first / grid) * grid), min(limits[end][1], ceil(last / grid) * grid)
             if not first and not self.radial.flat:
                 first, part = self._near_zero(end, share, last)
@@ -143,13 +144,15 @@ class Quadrature:
         bets = [self.peak, *(panel.end * t for panel in panels for t in (panel.first, panel.last))]
         low, high = min(bets), max(bets)
         window = Window(self.path, (low + high) / 2, (high - low) / 2, self.bits + self.radial.steep_bits)
-        (top,) = window([fixed((self.peak - window.centre) / window.radius, window.bits)])
-        sums = []
-        for end, share, first, last, rule, degree, _ in panels:
+        xs = [fixed((self.peak - window.centre) / window.radius, window.bits)]
+        for end, _, first, last, rule, degree, _ in panels:
             middle = fixed((end * (first + last) / 2 - window.centre) / window.radius, window.bits)
             half = fixed(end * (last - first) / 2 / window.radius, window.bits)
-            values = window([middle + (half * x >> self.bits) for x, _ in rule(degree, self.bits)])
+            xs += [middle + (half * x >> self.bits) for x, _ in rule(degree, self.bits)]
+        values = iter(window(xs))
+        top, sums = next(values), []
+        for _, share, first, last, rule, degree, _ in panels:
             weights = nodes.panel_weights(self.radial, first, last, rule, degree, self.bits)
-            total = mpf_sum(map(mpf_mul, values, weights), self.bits)
+            total = mpf_sum(map(mpf_mul, weights, islice(values, degree)), self.bits)
             sums.append(mpf_div(mpf_mul(total, nodes.raw(share, self.bits)), top, self.bits))
         return sums

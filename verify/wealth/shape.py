@@ -5,31 +5,35 @@ Numbers here are mpmath's raw floats, whose precision is an argument and not a g
 
 from collections import defaultdict
 from collections.abc import Iterable
-from math import prod
-from operator import mul
+from functools import partial, reduce
+from itertools import islice
+from operator import add, mul, rshift
 from typing import Any
 
-from mpmath.libmp import MPZ, fone, from_man_exp, fzero, mpf_add, mpf_div, mpf_exp, mpf_log, mpf_mul, mpf_pow_int
+from gmpy2 import bit_length
+from mpmath.libmp import MPZ, fone, from_man_exp, fzero, mpf_add, mpf_div, mpf_exp, mpf_log, mpf_mul
 
 from verify.wealth.best import magnitude, ratios
 from verify.wealth.path import Path
 
 Raw = tuple[int, Any, int, int]  # sign, mantissa, exponent, length of the mantissa
+EXP_COST = 35  # of an exponential, in terms of a series
 
 
 def fixed(x: Any, bits: int) -> Any:
     return (x.numerator << bits) // x.denominator
 
 
-def _product(factors: list[Any], bits: int) -> tuple[Any, int]:
-    """The mantissa and exponent of a product of integers."""
-    mantissa, exponent = MPZ(1), 0
-    for start in range(0, len(factors), 6):
-        mantissa = prod(factors[start : start + 6], start=mantissa)
-        if (excess := mantissa.bit_length() - bits) > 0:
-            mantissa >>= excess
-            exponent += excess
-    return mantissa, exponent
+def _products(factors: Iterable[list[Any]], bits: int) -> tuple[list[Any], list[int]]:
+    """The mantissas and exponents of lists of integers, multiplied place by place. There must be a list."""
+    rest = iter(factors)
+    mantissas = next(rest)
+    exponents = [0] * len(mantissas)
+    while chunk := list(islice(rest, 6)):
+        mantissas = list(reduce(partial(map, mul), chunk, mantissas))  # type: ignore[arg-type]
+        excess = [length - bits if length > bits else 0 for length in map(bit_length, mantissas)]
+        mantissas, exponents = list(map(rshift, mantissas, excess)), list(map(add, exponents, excess))
+    return mantissas, exponents
 
 
 def _by_count(pairs: Iterable[tuple[Any, int]]) -> dict[int, list[Any]]:
@@ -48,8 +52,7 @@ def log_wealth_at(path: Path, bet: Any, bits: int) -> Raw:
     a, b = bet.numerator, bet.denominator
     total: Raw = fzero
     for count, group in _by_count(((p, q * b), count) for p, q, count in path.integers).items():
-        top = from_man_exp(*_product([q - a * p for p, q in group], bits))
-        bottom = from_man_exp(*_product([q for _, q in group], bits))
+        top, bottom = map(from_man_exp, *_products(([q - a * p, q] for p, q in group), bits))
         total = mpf_add(total, mpf_mul(from_man_exp(count, 0), mpf_log(mpf_div(top, bottom, bits), bits)), bits)
     return total
 
@@ -83,7 +86,8 @@ class Window:
         width = bits + spare
         pairs = list(zip(ratios(path, centre, radius, width), (count for _, count in path.steps), strict=True))
         # The series is worth as many terms as multiplying everything out would cost.
-        terms = min(2 * bits, sum(5 * count.bit_length() - 1 for _, count in pairs))
+        cost = sum(3 + count.bit_count() for _, count in pairs) + 3 * spare - EXP_COST
+        terms = min(2 * bits, max(1, cost))
         limit = MPZ(2.0 ** (30 - (bits / terms) % 1)) << width >> (30 + bits // terms) if pairs else 0
         sums = _power_sums([pair for pair in pairs if abs(pair[0]) <= limit], width, spare, 4 * width)
         sharp = [pair for pair in pairs if abs(pair[0]) > limit]
@@ -94,19 +98,31 @@ class Window:
 
     def __call__(self, xs: list[Any]) -> list[Raw]:
         """The values at these x, which are in fixed point with `self.bits` bits."""
-        bits, values = self.bits, []
-        one = MPZ(1) << bits
-        for x in xs:
+        bits, values = self.bits, self._multiplied(xs)
+        for index, x in enumerate(xs if self.series else ()):
             total = 0
             for coefficient in self.series:
                 total = (total + coefficient) * x >> bits
-            value = mpf_exp(from_man_exp(total, -bits), bits) if total else fone
-            for count, us in self.sharp.items():
-                mantissa, exponent = _product([one - (u * x >> bits) for u in us], bits)
-                factor = from_man_exp(mantissa, exponent - bits * len(us))
-                value = mpf_mul(value, factor if count == 1 else mpf_pow_int(factor, count, bits), bits)
-            values.append(value)
+            values[index] = mpf_mul(values[index], mpf_exp(from_man_exp(total, -bits), bits), bits)
         return values
+
+    def _multiplied(self, xs: list[Any]) -> list[Raw]:
+        """The sharp factors, raised to their counts all at once: one squaring for each binary digit."""
+        if not self.sharp:
+            return [fone] * len(xs)
+        bits, one = self.bits, MPZ(1) << self.bits
+        groups = {
+            count: _products(([one - (u * x >> bits) for x in xs] for u in us), bits) for count, us in self.sharp.items()
+        }
+        mantissas, exponents = [MPZ(1)] * len(xs), [0] * len(xs)
+        for digit in reversed(range(max(groups).bit_length())):
+            chosen = (group for count, (group, _) in groups.items() if count >> digit & 1)
+            mantissas, dropped = _products([mantissas, mantissas, *chosen], bits)
+            exponents = [2 * exponent + more for exponent, more in zip(exponents, dropped, strict=True)]
+        for count, (_, dropped) in groups.items():
+            unit = bits * len(self.sharp[count])
+            exponents = [exponent + count * (more - unit) for exponent, more in zip(exponents, dropped, strict=True)]
+        return list(map(from_man_exp, mantissas, exponents))
 
 
 def taylor(path: Path, radius: Any, terms: int, bits: int) -> list[Any]:
