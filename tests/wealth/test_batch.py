@@ -1,5 +1,6 @@
 """The float screen against mpmath and Arb, on the exact paths that its columns stand for."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -47,13 +48,21 @@ def test_error_bounds_hold_against_mpmath(size, width, scale):
     assert np.mean(batch.regret("robbins").rad < 1e-6) > 0.9
 
 
-def test_the_rule_is_within_its_bound_of_a_far_finer_one(monkeypatch):
-    coarse = [drawn(10_000, 3)[0].regret(name) for name in PRIORS]
-    nodes, weights = batch_mixture._rule(160)
-    monkeypatch.setattr(batch_mixture, "NODES", nodes)
-    monkeypatch.setattr(batch_mixture, "WEIGHTS", weights)
-    for name, rough in zip(PRIORS, coarse, strict=True):
-        assert not (np.abs(drawn(10_000, 3)[0].regret(name).mid - rough.mid) > rough.rad / 10).any()
+@pytest.mark.parametrize("scale", [SCALE, SCALE / 6, SCALE * 10 / 64])
+@pytest.mark.parametrize("name", PRIORS)
+def test_the_rules_are_within_their_bound_of_a_far_finer_one(monkeypatch, name, scale):
+    ends = np.sort(np.minimum(np.random.default_rng(0).lognormal(-2, 3, (2, 10_000)), 1), axis=0)
+
+    def integrals():
+        batch = drawn(10_000, 3, scale)[0]
+        return batch.regret(name), batch.log_mixed(name, *(Rough(end, 0 * end) for end in ends))
+
+    coarse = integrals()
+    finer = replace(batch_mixture.float_prior(name, scale), rules=[batch_mixture._crowded(160)] * 3)
+    monkeypatch.setattr("verify.wealth.batch.float_prior", lambda *_: finer)
+    for rough, fine in zip(coarse, integrals(), strict=True):
+        with np.errstate(invalid="ignore"):
+            assert 0 < np.nanmax(np.abs(fine.mid - rough.mid) / rough.rad) < 1 / 10
 
 
 @pytest.mark.parametrize("name", PRIORS)

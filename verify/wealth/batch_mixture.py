@@ -5,7 +5,7 @@ is enough. Where that stretch nears 0, W(0) times the prior's mass is taken out,
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -14,23 +14,31 @@ from sympy import Dummy, Expr, lambdify
 from proofs.constants import prior_scale
 from proofs.priors import PRIORS, hi, lo, m0, t
 from verify.wealth.batch_rough import Array, Rough, settle
-from verify.wealth.batch_side import Bet, Side, bend
+from verify.wealth.batch_side import Bet, Columns, Side, bend
 
 CUT = 25.0
 RULE_ERROR = 1e-8  # relative: measured against finer rules with a wide margin, not proved
-CHUNK = 12_000  # nodes at a time, to stay in the processor's cache
+SLIGHT = 1e-3  # a rate below which five terms give ln(1 - rate x)
+CHUNK = 24_000  # nodes at a time, to stay in the processor's cache
 
 
-def _rule(size: int) -> tuple[Array, Array]:
-    """Gauss-Legendre on [0, 1], crowded towards 0, where the Robbins priors leave a logarithm."""
+Rule = tuple[Array, Array]  # nodes in [0, 1], and weights
+
+
+def _plain(size: int) -> Rule:
     v, weights = np.polynomial.legendre.leggauss(size)
-    v = (v + 1) / 2
+    return (v + 1) / 2, weights / 2
+
+
+def _crowded(size: int) -> Rule:
+    """Crowded towards 0, where the Robbins priors leave a logarithm."""
+    v, weights = _plain(size)
     under = v + 0.6 * (1 - v) ** 2
-    stretch = v**2 * (3 * under - v * (1 - 1.2 * (1 - v))) / under**2
-    return v**3 / under, weights / 2 * stretch
+    return v**3 / under, weights * v**2 * (3 * under - v * (1 - 1.2 * (1 - v))) / under**2
 
 
-NODES, WEIGHTS = _rule(52)
+# For a stretch clear of 0; for one from 0, where W is near its top and so about half a bell; and for any other.
+RULES = (_plain(32), _crowded(28), _crowded(52))
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class FloatPrior:
     sides: Callable[[Array, Array], list[list[Array]]]
     mass: Callable[[Array], Array]
     density: Callable[[Array], Array]
+    rules: tuple[Rule, ...]
     error: float
 
 
@@ -53,49 +62,78 @@ def float_prior(name: str, scale: Expr) -> FloatPrior:
     ]
     radial = prior.radial.doit().subs(prior_scale, scale.evalf(20))
     mass, density = (lambdify(t, form, [np], cse=True, docstring_limit=0) for form in (radial, radial.diff(t)))
-    # A scale near e puts a pole just past t = 1: see what the rule makes of it.
-    missed = abs(7 / 8 * WEIGHTS @ (density(1 / 8 + 7 / 8 * NODES) * np.ones(len(NODES))) - mass(1) + mass(1 / 8))
-    return FloatPrior(lambdify((m0, rest), sides, [np]), mass, density, RULE_ERROR + 1000 * float(missed))
+    # A scale near e puts a pole just past t = 1: see what the rules make of it.
+    exact = mass(1) - mass(1 / 8)
+    missed = [abs(7 / 8 * (weights * density(1 / 8 + 7 / 8 * nodes)).sum() - exact) for nodes, weights in RULES]
+    rules = RULES if max(missed) < 1e-14 else RULES[-1:] * len(RULES)
+    return FloatPrior(lambdify((m0, rest), sides, [np]), mass, density, rules, RULE_ERROR + 1e6 * float(missed[-1]))
 
 
 def _extent(counts: Array, rates: Array, slope: Array, limit: Array) -> Array:
     """A distance, at most `limit`, beyond which the log-wealth has fallen by CUT. Tangents overshoot, which is safe."""
     fall = np.abs(slope)
     reach = 2 * CUT / (fall + np.sqrt(fall**2 + 2 * CUT * (counts * rates**2).sum(0)))
+    found, rows = limit.copy(), np.flatnonzero(~(reach >= 4 * limit))  # the others fall too slowly
+    counts, rates, fall, reach, limit = (part.take(rows, -1) for part in (counts, rates, fall, reach, limit))
     for _ in range(2):
         reach = np.fmin(reach, 0.99 * limit)
         z = reach * rates
         excess = CUT - fall * reach + (counts * bend(z)).sum(0)
         reach = reach + excess / (fall + (counts * rates * z / (1 - z)).sum(0))
-    return np.fmin(reach, limit)
+    found[rows] = np.fmin(reach, limit)
+    return found
 
 
-def _quadrature(
-    counts: Array, rates: Array, slope: Array, top: Array, origin: Array, prior: FloatPrior, first: Array, span: Array
-) -> Array:
-    """The rule on (W - `origin`) times the density, in units in which the stretch is [0, 1] and W is 1 at `top`."""
-    # The values that barely move the wealth share one series. Only the others need a logarithm at each node.
-    slight = np.abs(rates) < 1e-3
-    small = np.where(slight, rates, 0)
-    power, series = counts * small, []
-    for k in (2, 3, 4, 5):
-        power = power * small
-        series.append(-power.sum(0) / k)
-    area, step = np.empty_like(span), CHUNK // len(NODES)
-    for at in range(0, len(span), step):
-        rows = slice(at, at + step)
-        offset = NODES - top[rows, None]
-        level = offset * series[-1][rows, None]
-        for coefficient in (*series[-2::-1], slope):
-            level += coefficient[rows, None]
+@dataclass(frozen=True)
+class _Stretch(Columns):
+    """The bets t = first + span x, for x in [0, 1]. W is 1 at x = `top`, and `rates` and `slope` are in x, there."""
+
+    counts: Array
+    rates: Array
+    slope: Array
+    top: Array
+    origin: Array  # W(0), where it is taken out
+    first: Array
+    span: Array
+
+    def area(self, prior: FloatPrior, kinds: Array) -> Array:
+        """The integral of (W - `origin`) times the density, by each stretch's kind of rule."""
+        slight = np.abs(self.rates) < SLIGHT
+        places = np.argsort(slight, axis=0, kind="stable")
+        packed = replace(self, **{name: np.take_along_axis(getattr(self, name), places, 0) for name in ("counts", "rates")})
+        area, order = np.empty_like(self.span), np.argsort(slight.sum(0, dtype=np.uint16), kind="stable")
+        for kind, rule in enumerate(prior.rules):
+            chosen, step = order[kinds[order] == kind], CHUNK // len(rule[0])
+            for at in range(0, len(chosen), step):
+                area[chosen[at : at + step]] = packed[chosen[at : at + step]]._sum(prior, rule)
+        return area
+
+    def _sum(self, prior: FloatPrior, rule: Rule) -> Array:
+        """In each row of `rates`, the slight ones must come last."""
+        nodes, weights = rule
+        # The values that barely move the wealth share one series. Only the others need a logarithm at each node.
+        slight = np.abs(self.rates) < SLIGHT
+        small = self.rates * slight
+        power, series = self.counts * small, [self.slope]
+        for k in (2, 3, 4, 5):
+            power = power * small
+            series.append(power.sum(0) / -k)
+        offset = nodes[:, None] - self.top
+        level = offset * series[-1]
+        for coefficient in series[-2::-1]:
+            level += coefficient
             level *= offset
-        for count, rate, skipped in zip(counts[:, rows], rates[:, rows], slight[:, rows], strict=True):
-            used = np.flatnonzero(~skipped)
-            factor = np.maximum(1 - offset[used] * rate[used, None], 0)
-            level[used] += count[used, None] * (np.log(factor) + (1 - factor))  # the rounding of 1 - z cancels
-        heights = (np.exp(level) - origin[rows, None]) * prior.density(first[rows, None] + NODES * span[rows, None])
-        area[rows] = np.einsum("ij,j->i", heights, WEIGHTS)
-    return area * span
+        for count, rate, used in zip(self.counts, self.rates, (~slight).sum(1), strict=True):
+            if used:
+                factor = np.maximum(1 - offset[:, :used] * rate[:used], 0)
+                level[:, :used] += count[:used] * (np.log(factor) + (1 - factor))  # the rounding of 1 - z cancels
+        heights = np.exp(level) - self.origin
+        # Most stretches are the whole side, and share their densities.
+        area = np.einsum("ji,j->i", heights, weights * prior.density(nodes))
+        rows = np.flatnonzero((self.first > 0) | (self.span < 1))
+        densities = prior.density(self.first[rows] + nodes[:, None] * self.span[rows])
+        area[rows] = np.einsum("ji,j->i", heights.take(rows, 1) * densities, weights)
+        return area * self.span
 
 
 def integrate(side: Side, prior: FloatPrior, last: Array, peak: Bet, start: Bet, end: Bet) -> tuple[Bet, Rough]:
@@ -108,7 +146,7 @@ def integrate(side: Side, prior: FloatPrior, last: Array, peak: Bet, start: Bet,
     inside = ~(before | after)
     factor, blur = side.factors(top)
     rates = side.u / factor
-    slope, slope_error = side.slope(top)
+    slope, slope_error = side.slope(top, (factor, blur))
     slope = np.where(inside, 0, slope)
     behind, ahead = top.beyond(start), end.beyond(top)
     back = _extent(side.counts, -rates, slope, behind) if behind.any() else behind
@@ -123,7 +161,8 @@ def integrate(side: Side, prior: FloatPrior, last: Array, peak: Bet, start: Bet,
     origin = np.exp((side.counts * np.where(z > 0.5, np.log(home) + z, bend(z))).sum(0) - top.t * slope)
     origin = np.where(polar, origin, 0)
     area = np.where(polar, origin * (_mass(prior, (first + span) / last) - _mass(prior, first / last)), 0)
-    area += _quadrature(side.counts, rates * span, slope * span, back / span, origin, prior, first / last, span / last)
+    stretch = _Stretch(side.counts, rates * span, slope * span, back / span, origin, first / last, span / last)
+    area += stretch.area(prior, kinds=np.where((first == 0) & (origin > 1 / np.e), 1, 2 * polar))
 
     # An error in the slope or in an end matters only as far as the wealth reaches.
     meets_start, meets_end = behind <= back + top.error + start.error, ahead <= forth + top.error + end.error

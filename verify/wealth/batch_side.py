@@ -17,7 +17,8 @@ BEND_ERROR = 1e-12  # relative
 
 def bend(z: Array) -> Array:
     """ln(1 - z) + z, which is about -z^2/2, without cancellation."""
-    return np.where(np.abs(z) < 1e-3, z * z * (-1 / 2 - z * (1 / 3 + z * (1 / 4 + z / 5))), np.log1p(-z) + z)
+    factor = 1 - z  # its rounding cancels below, and log1p takes twice as long
+    return np.where(np.abs(z) < 1e-3, z * z * (-1 / 2 - z * (1 / 3 + z * (1 / 4 + z / 5))), np.log(factor) + (1 - factor))
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class Columns:
     """Arrays whose last axis runs over the same paths."""
 
     def __getitem__(self, rows: Array) -> Self:
-        return type(self)(*(getattr(self, field.name)[..., rows] for field in fields(self)))
+        parts = (getattr(self, field.name) for field in fields(self))
+        # Indexing by an array would leave the columns, not the rows, contiguous, and all that follows would be slow.
+        return type(self)(*(part.take(rows, -1) if np.ndim(rows) else part[..., rows] for part in parts))
 
     def where(self, rows: Array, other: Self) -> Self:
         """This in `rows`, and `other` elsewhere."""
@@ -72,22 +75,23 @@ class Side(Columns):
         split_error -= (BEND_ERROR + 4 * self.noise) * bends
         mid = np.where(split_error < direct_error, bet.t * self.drift + bends, (self.counts * logs).sum(0))
         least = np.maximum(factor - blur - shift, 0)
-        slope, slope_error = self.slope(bet)
+        slope, slope_error = self.slope(bet, (factor, blur + shift))
         moved = bet.error * (np.where(stationary, 0, np.abs(slope)) + slope_error)
         rad = np.fmin(split_error, direct_error) + (self.counts * np.where(near, blur / least, 0)).sum(0)
         rad += np.where(bet.error > 0, moved, 0)
         ruined = ((factor == 0) & (blur + shift == 0)).any(0) & (factor >= blur + shift).all(0)
         return settle(np.where(ruined, -np.inf, mid), rad, (factor < -blur - shift).any(0), ruined)
 
-    def slope(self, bet: Bet) -> tuple[Array, Array]:
-        """The derivative in t, and its error."""
-        factor, blur = self.factors(bet)
+    def slope(self, bet: Bet, factors: tuple[Array, Array] | None = None) -> tuple[Array, Array]:
+        """The derivative in t, and its error. A caller that has the bet's `factors` may pass them."""
+        factor, blur = factors or self.factors(bet)
         terms = self.counts * self.u / factor
+        pull = (terms * self.u).sum(0)
         errors = np.abs(terms) * (self.noise + blur / np.maximum(factor - blur, 0))
         direct_error = errors.sum(0)
         split_error = self.drift_error + self.noise * np.abs(self.drift) + bet.t * (errors * np.abs(self.u)).sum(0)
-        split_error += bet.error * (terms * self.u).sum(0)
-        split = self.drift - bet.t * (terms * self.u).sum(0)
+        split_error += bet.error * pull
+        split = self.drift - bet.t * pull
         return np.where(split_error < direct_error, split, -terms.sum(0)), np.fmin(split_error, direct_error)
 
     def peak(self) -> tuple[Bet, Rough]:
@@ -99,11 +103,11 @@ class Side(Columns):
         moving = self.drift > 0
         inside = moving & ~(at_end.mid >= 0)
         odds = np.ones_like(one)
-        odds[inside] = self[inside]._odds()
+        odds[inside] = self[np.flatnonzero(inside)]._odds()
         t = np.where(inside, 1 / (1 + odds), moving * 1.0)
         bet = Bet(t, np.where(inside, odds * t, 1 - t), zero)
-        slope, slope_error = self.slope(bet)
-        reach = np.abs(self.u / self.factors(bet)[0])
+        slope, slope_error = self.slope(bet, factors := self.factors(bet))
+        reach = np.abs(self.u / factors[0])
         error = 2 * (np.abs(slope) + slope_error) / (self.counts * reach**2).sum(0)
         # The curvature is within a factor 2 of its value here only so far.
         error = np.where(error * reach.max(0) < 0.25, error, 1.0)
@@ -134,6 +138,6 @@ class Side(Columns):
             if done.all():
                 break
             if 2 * done.sum() > len(done):
-                kept = (part[..., ~done] for part in (rows, q, low, high, pull, weight, gap, drift, slack))
+                kept = (part.compress(~done, -1) for part in (rows, q, low, high, pull, weight, gap, drift, slack))
                 rows, q, low, high, pull, weight, gap, drift, slack = kept
         return found
