@@ -63,6 +63,6 @@ def claims() -> dict[str, Claim]:
 
 def conventions(claim: Claim) -> list[str]:
     """What we read into the claim's notation, beyond its added assumptions."""
-    names = {str(name) for part in (claim.states, *claim.hypothesis) for name in part.free_symbols}
+    names = {name.name for part in (claim.states, *claim.hypothesis) for name in part.free_symbols}
     names |= {f"lnW_{claim.on.strategy}"} if isinstance(claim.on, Trial) else set()
     return [text for text, marks in CONVENTIONS.items() if names & marks]

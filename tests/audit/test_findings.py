@@ -13,9 +13,9 @@ from proofs.notation import alpha, t
 from verify import run_audit
 from verify.audit.conclude import cited, conclude
 from verify.audit.examine import examine
-from verify.prover.link import Attempt
 from verify.audit.files import read_report
 from verify.language.own import read_settings
+from verify.prover.link import Attempt
 
 FINDINGS = {
     "uniform-mixture/unit-wealth": ("violated", "changes a result"),

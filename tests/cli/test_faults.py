@@ -11,6 +11,11 @@ import psutil
 import pytest
 
 VERIFY = [sys.executable, "-m", "verify"]
+UNFORKED = [
+    sys.executable,
+    "-c",
+    "from verify.audit import workers; workers.CAN_FORK = False; import verify.cli as c; c.main()",
+]
 EARLIER = {"report.json": b"the earlier report", "report.md": b"its page"}
 
 
@@ -21,9 +26,9 @@ def out(tmp_path):
     return tmp_path
 
 
-@pytest.fixture
-def running(out):
-    command = [*VERIFY, "audit", "--effort", "deep", "--jobs", "2", "--out", out]
+@pytest.fixture(params=[VERIFY, UNFORKED], ids=["forked", "spawned"])
+def running(request, out):
+    command = [*request.param, "audit", "--effort", "deep", "--jobs", "2", "--out", out]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
     def heed_ctrl_c():  # a shell ignores it in background jobs
@@ -36,7 +41,12 @@ def running(out):
 
 
 def workers(process):
-    while len(found := [child for child in process.children() if "LokyProcess" in " ".join(child.cmdline())]) < 2:
+    def is_worker(child):
+        if process.cmdline()[:3] == VERIFY:
+            return child.cmdline() == process.cmdline()
+        return "LokyProcess" in " ".join(child.cmdline())
+
+    while len(found := list(filter(is_worker, process.children()))) < 2:
         assert process.poll() is None
         time.sleep(0.02)
     return found
@@ -75,6 +85,16 @@ def test_workers_end_with_a_killed_command(running):
     running.stderr.readline()
     running.kill()
     assert running.communicate(timeout=60)[0] == ""
+
+
+def test_forked_workers_write_the_same_files(tmp_path):
+    def written(jobs):
+        command = [*VERIFY, "audit", "E.2", "B.9", "--effort", "quick", "--jobs", jobs, "--out", tmp_path / jobs]
+        subprocess.run(command, check=True, capture_output=True)
+        return {file.name: file.read_bytes() for file in (tmp_path / jobs).rglob("*.*")}
+
+    assert "report.json" in (alone := written("1"))
+    assert written("2") == alone
 
 
 def test_a_disk_that_fills(out):

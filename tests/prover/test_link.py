@@ -1,9 +1,12 @@
 """Each way in which the checker could be led to a false proof, beside a true claim that it does prove that way."""
 
 from dataclasses import replace
+from operator import add, mul, sub, truediv
 
 import pytest
 from gmpy2 import mpq
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from sympy import Abs, And, E, Eq, Integer, Integral, Le, Limit, Ne, Not, Or, Rational, evaluate, log, oo, sqrt
 
 from proofs.claim import Claim, Trial
@@ -15,6 +18,7 @@ from verify.errors import InputError
 from verify.language.parse import parse, parse_conditions
 from verify.prover import facts
 from verify.prover.citations import Library
+from verify.prover.limits import limit_of
 from verify.prover.link import attempt
 from verify.prover.ratio import Fact
 
@@ -209,6 +213,27 @@ def test_a_limit_must_be_real_and_hold_for_every_parameter():
     assert not tends(f(9) / x, 0)
     assert not tends(Abs(x) / x, 1, -oo)
     assert not tends(a / x, 0)
+    assert not tends(log(1 + 1 / x) * x, 0)  # it is 1, though the logarithm's leading coefficient is 0
+    assert not tends(sqrt(x**2 + x) - x, 0)  # it is 1/2
+    assert not tends(sqrt(x**2 + x) - x, oo)
+    assert not tends(sqrt(log(1 - 1 / x)), 0)
+    assert not tends(1 / (x - x), 0)
+    assert not tends(p * x - x, oo)
+    assert tends((1 + p) * log(log(x)) - log(log(x**2)), oo)
+    assert tends(log(1 / log(x)), -oo)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.data())
+def test_a_closed_limit_is_the_one_that_sympy_finds(data):
+    def grown(parts):
+        pairs = st.tuples(st.sampled_from([add, sub, mul, truediv]), parts, parts)
+        return pairs.map(lambda row: row[0](*row[1:])) | parts.map(log) | parts.map(sqrt)
+
+    expr = data.draw(st.recursive(st.sampled_from([x, x + 1, log(x), Integer(2)]), grown, max_leaves=4))
+    closed = [value for value in (-oo, -1, 0, Rational(1, 2), 1, 2, oo) if closes(Eq(Limit(expr, x, oo), value))]
+    assume(closed)
+    assert closed == [limit_of(expr, x, oo, "-")]
 
 
 @pytest.mark.parametrize("fault", ["an invented fact", "a negative weight", "nothing strict"])

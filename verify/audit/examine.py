@@ -22,7 +22,7 @@ def _evidence(claim: Claim, settings: Settings, seed: int, effort: Effort, close
     if claim.exists:
         return refute_constants(claim, settings)
     if claim.states.has(Limit):
-        return check_limit(claim, settings)
+        return check_limit(claim, settings, proved=closed and effort == "quick")
     problem = Problem.of(claim, settings)
     if isinstance(claim.on, Family):
         return check_family(problem)

@@ -72,7 +72,7 @@ def audit(
         {id_ for claim in claims if claim.result != OWN for id_ in cited(claim.id)} - selection.claims.keys()
     )
     units += [partial(_link, id_, options) for id_ in below]
-    results = iter(workers.run(units, _small(claims, options, len(below)))[checked:])
+    results = iter(workers.run(units, _small(claims, options, len(below)), short=options.effort == "quick")[checked:])
     rows, examined = list(islice(results, len(names))), list(islice(results, len(claims)))
     links = dict(zip(below, results, strict=True))
     with ENGINE:

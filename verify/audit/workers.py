@@ -9,7 +9,7 @@ from functools import cache
 from multiprocessing import parent_process
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs, parallel_config
 from threadpoolctl import ThreadpoolController
 
 from verify.audit.processes import CAN_FORK, deaf_children, end_with, local
@@ -35,11 +35,17 @@ class Workers:
             raise InputError("give jobs or a scheduler, not both: a cluster uses all its workers")
 
     def run(
-        self, units: Sequence[Callable[[], Any]], small: bool = False, meanwhile: Callable[[], None] | None = None
+        self,
+        units: Sequence[Callable[[], Any]],
+        small: bool = False,
+        *,
+        short: bool = False,
+        meanwhile: Callable[[], None] | None = None,
     ) -> list[Any]:
         """The units' results, in the units' order. This process does `meanwhile` as the workers begin.
 
-        A `small` run is over before a worker that is not forked would have started.
+        A `small` run is over before a worker that is not forked would have started. If the units are all
+        `short`, neighbours go to one worker together, since they share much of their work.
         """
         fork = self.fork and CAN_FORK and self.scheduler is None
         most = max(1, len(units) + bool(meanwhile))
@@ -54,7 +60,10 @@ class Workers:
         results: dict[int, Any] = {}
         with ExitStack() as stack:
             stack.enter_context(local(fork and children) if self.scheduler is None else _cluster(self.scheduler))
-            parallel = Parallel(jobs, batch_size=1, pre_dispatch="4*n_jobs", return_as="generator_unordered")
+            batch = max(1, min(20, len(units) // (8 * effective_n_jobs(jobs)))) if short else 1
+            parallel = Parallel(
+                jobs, batch_size=batch, pre_dispatch=f"{4 * batch}*n_jobs", return_as="generator_unordered"
+            )
             with deaf_children(fork) if children else nullcontext():
                 finished = parallel(delayed(_run)(index, unit, os.getpid()) for index, unit in enumerate(units))
                 stack.enter_context(_abandoned_on_error(finished))

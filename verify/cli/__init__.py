@@ -1,5 +1,6 @@
 """The `verify` command. This module turns every way of ending into a message and an exit code."""
 
+import gc
 import os
 import signal
 import sys
@@ -46,6 +47,7 @@ def main() -> NoReturn:
     finally:
         for number in _STOPS:  # all that is left is to stop the workers
             signal.signal(number, signal.SIG_IGN)
+        gc.freeze()  # or Python would go through all of SymPy's objects before it ends
 
 
 def _run() -> NoReturn:
@@ -54,6 +56,8 @@ def _run() -> NoReturn:
             raise InputError(f"the argument {argument[:60]!r} holds a character that cannot be printed")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # the work makes many objects and few cycles
+    bytes(2**24)  # once it has freed so large a block, glibc keeps its heap between NumPy's batches
     from verify.cli.commands import app
 
     try:

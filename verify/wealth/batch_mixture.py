@@ -100,7 +100,9 @@ class _Stretch(Columns):
         """The integral of (W - `origin`) times the density, by each stretch's kind of rule."""
         slight = np.abs(self.rates) < SLIGHT
         places = np.argsort(slight, axis=0, kind="stable")
-        packed = replace(self, **{name: np.take_along_axis(getattr(self, name), places, 0) for name in ("counts", "rates")})
+        packed = replace(
+            self, **{name: np.take_along_axis(getattr(self, name), places, 0) for name in ("counts", "rates")}
+        )
         area, order = np.empty_like(self.span), np.argsort(slight.sum(0, dtype=np.uint16), kind="stable")
         for kind, rule in enumerate(prior.rules):
             chosen, step = order[kinds[order] == kind], CHUNK // len(rule[0])

@@ -18,7 +18,9 @@ BEND_ERROR = 1e-12  # relative
 def bend(z: Array) -> Array:
     """ln(1 - z) + z, which is about -z^2/2, without cancellation."""
     factor = 1 - z  # its rounding cancels below, and log1p takes twice as long
-    return np.where(np.abs(z) < 1e-3, z * z * (-1 / 2 - z * (1 / 3 + z * (1 / 4 + z / 5))), np.log(factor) + (1 - factor))
+    return np.where(
+        np.abs(z) < 1e-3, z * z * (-1 / 2 - z * (1 / 3 + z * (1 / 4 + z / 5))), np.log(factor) + (1 - factor)
+    )
 
 
 @dataclass(frozen=True)

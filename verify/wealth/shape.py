@@ -112,7 +112,8 @@ class Window:
             return [fone] * len(xs)
         bits, one = self.bits, MPZ(1) << self.bits
         groups = {
-            count: _products(([one - (u * x >> bits) for x in xs] for u in us), bits) for count, us in self.sharp.items()
+            count: _products(([one - (u * x >> bits) for x in xs] for u in us), bits)
+            for count, us in self.sharp.items()
         }
         mantissas, exponents = [MPZ(1)] * len(xs), [0] * len(xs)
         for digit in reversed(range(max(groups).bit_length())):
