@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 from msgspec import structs
-from sympy import Eq, Rational, evaluate
+from sympy import E, Eq, Limit, Rational, evaluate, log, oo
 
 from proofs import paper
-from proofs.notation import alpha, t
+from proofs.notation import alpha, t, x
 from verify import run_audit
 from verify.audit.conclude import cited, conclude
 from verify.audit.examine import examine
@@ -100,6 +100,14 @@ def test_a_wrong_limit_is_violated():
     with evaluate(False):
         wrong = replace(claim, states=Eq(claim.states.lhs, 1))
     assert examine(wrong, {}, 0, "quick").verdict == "violated"
+
+
+@pytest.mark.parametrize(("value", "wrong"), [(oo, "violated"), (-oo, "holds")])
+def test_a_limit_whose_sign_sympy_mistakes_gets_no_wrong_verdict(value, wrong):
+    with evaluate(False):
+        tiny = E * Rational(1, 10**20)
+        claim = replace(paper.claims()["3.1/vanishes"], states=Eq(Limit((log(1 + tiny) - tiny / 2) * x, x, oo), value))
+    assert examine(claim, {}, 0, "standard").verdict != wrong
 
 
 @pytest.mark.parametrize(

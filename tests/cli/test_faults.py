@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -79,6 +80,32 @@ def test_a_killed_worker(running, out):
     running.stderr.readline()
     workers(running)[0].kill()
     check_end(running, out, 3, "no result: a worker process was killed, perhaps for lack of memory; try fewer jobs")
+
+
+def test_a_worker_killed_halfway_through_its_result():
+    program = """if True:
+        import os, signal
+        from verify.audit.workers import Workers
+
+        def unit():
+            os.kill(os.getppid(), signal.SIGSTOP)  # so that nothing reads the result
+            print(os.getpid(), flush=True)
+            return bytes(10**6)
+
+        Workers(2, fork=True).run([unit, int])
+    """
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with psutil.Popen([sys.executable, "-c", program], **pipes) as process:
+        try:
+            worker = psutil.Process(int(process.stdout.readline()))
+            while worker.status() != psutil.STATUS_SLEEPING:
+                time.sleep(0.02)
+            worker.kill()
+            process.resume()
+            assert "a worker process was killed" in process.communicate(timeout=30)[1]
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 def test_workers_end_with_a_killed_command(running):

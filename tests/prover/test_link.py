@@ -221,6 +221,10 @@ def test_a_limit_must_be_real_and_hold_for_every_parameter():
     assert not tends(p * x - x, oo)
     assert tends((1 + p) * log(log(x)) - log(log(x**2)), oo)
     assert tends(log(1 / log(x)), -oo)
+    tiny = E * Rational(1, 10**20)
+    assert tends((log(1 + tiny) - tiny / 2) * x, oo)  # SymPy finds -oo
+    assert not tends((log(1 + tiny) - tiny / 2) * x, -oo)
+    assert not tends(sqrt(tiny / 2 - log(1 + tiny)) / x, 0)
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

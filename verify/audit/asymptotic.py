@@ -1,5 +1,6 @@
 """Claims that no single path decides: limits, and "there exist constants"."""
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -16,8 +17,9 @@ from verify.decide import Case, certify, decide
 from verify.decide.orders import certified_order
 from verify.language.text import text
 from verify.language.unfold import Problem, Settings, unfold
-from verify.prover.limits import limit_of, stated_limit
+from verify.prover.limits import leading_limit, limit_of, stated_limit
 from verify.prover.link import attempt
+from verify.prover.ratio import Open
 
 
 def _outcome(claim: Claim, method: str) -> Outcome:
@@ -40,15 +42,18 @@ def _along(expr: Basic, family: Family, settings: Settings) -> Basic:
 
 
 def check_limit(claim: Claim, settings: Settings, proved: bool = False) -> Outcome:
-    """SymPy gets the whole expression, which is slow and guards the checker, unless it is taken as `proved`."""
+    """SymPy's limit, which is slow; unless the checker's is taken as `proved`."""
     if proved:
-        return structs.replace(_outcome(claim, "SymPy takes the limit of the leading term."), verdict="holds")
+        return structs.replace(_outcome(claim, "The checker finds the limit from the leading term."), verdict="holds")
     if isinstance(family := claim.on, Family):
         found = limit_of(_along(claim.states.lhs.args[0], family, settings), t, family.towards, "-")
         stated, where = claim.states.rhs, " along a stated family of paths"
     else:
         (left, stated), where = stated_limit(claim, settings), ""
         found = limit_of(*left.args[:3], str(left.args[3]))
+        with suppress(Open):
+            if leading_limit(claim, settings) != found:
+                return _outcome(claim, "SymPy and the checker find different limits.")
     if found == stated:
         return structs.replace(_outcome(claim, f"SymPy takes the limit{where}."), verdict="holds")
     if not (found.is_number and found.is_extended_real and found.is_comparable):

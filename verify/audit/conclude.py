@@ -44,7 +44,7 @@ def conclude(outcomes: Sequence[Outcome], settings: Settings, links: Mapping[str
     concluded = []
     for outcome in outcomes:
         if claim := paper.claims().get(outcome.id):
-            if claim.exists and any(closure.proof(id_).gap for id_ in known.uses(claim)):
+            if claim.exists and outcome.verdict in FAILING and any(closure.proof(id_).gap for id_ in known.uses(claim)):
                 outcome = replace(unsupported(claim), title=outcome.title, states=outcome.states, given=outcome.given)
             elif claim.by is not None and not claim.exists:
                 outcome = _with_proof(outcome, closure.proof(outcome.id))

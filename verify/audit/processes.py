@@ -11,6 +11,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from multiprocessing import active_children, get_context, resource_tracker
+from multiprocessing.connection import wait
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
@@ -35,12 +36,28 @@ class _Forked(ParallelBackendBase):  # type: ignore[misc]
 
     def configure(self, n_jobs: int, **_: Any) -> int:
         self.pool = ProcessPoolExecutor(n_jobs, get_context("fork"), _settle, (os.getpid(),))
+        self.watcher: threading.Thread | None = None
         return n_jobs
 
     def submit(self, func: Callable[[], Any], callback: Callable[[Future[Any]], None]) -> Future[Any]:
         future = self.pool.submit(func)
+        self.watcher = self.watcher or self._watch()  # the first unit has forked the workers
         future.add_done_callback(callback)
         return future
+
+    def _watch(self) -> threading.Thread:
+        """If a worker dies halfway through a result, the pool reads on until no process has that pipe open."""
+        self.pool._result_queue._writer.close()  # type: ignore[attr-defined]
+        workers = active_children()
+
+        def end_together() -> None:
+            wait([worker.sentinel for worker in workers])
+            for worker in workers:
+                worker.kill()
+
+        watcher = threading.Thread(target=end_together, daemon=True)
+        watcher.start()
+        return watcher
 
     def retrieve_result_callback(self, future: Future[Any]) -> Any:
         return future.result()
@@ -51,6 +68,8 @@ class _Forked(ParallelBackendBase):  # type: ignore[misc]
 
     def terminate(self) -> None:
         self.pool.shutdown()
+        if self.watcher:
+            self.watcher.join()  # no thread may be left for the next fork
 
 
 def _settle(parent: int) -> None:

@@ -1,16 +1,38 @@
-"""Limits. The checker reduces an expression to its leading term, and SymPy takes the limit."""
+"""Limits, found twice: by the checker from the leading term, and by SymPy."""
 
+from fractions import Fraction
 from functools import cache
 
-from sympy import Abs, Add, Basic, Dummy, E, Eq, Expr, Gt, Integer, Limit, Mul, evaluate, limit, log, oo
+from sympy import (
+    Abs,
+    Add,
+    Basic,
+    Dummy,
+    E,
+    Eq,
+    Expr,
+    Gt,
+    Integer,
+    Limit,
+    Lt,
+    Mul,
+    Pow,
+    Rational,
+    evaluate,
+    limit,
+    log,
+    oo,
+)
 
 from proofs.claim import Claim
-from proofs.notation import VARIABLES
+from proofs.notation import VARIABLES, y
 from verify.language.unfold import Settings, unfold
+from verify.prover.logic import Logic
 from verify.prover.ratio import Open
+from verify.wealth.balls import arb_precision
 
-Order = tuple[Expr, ...]  # the powers of x, ln x, ln ln x and so on, which compare as their products grow
-_CONSTANT: Order = (Integer(0),) * 6
+Order = tuple[Fraction, ...]  # the powers of x, ln x, ln ln x and so on, which compare as their products grow
+_CONSTANT: Order = (Fraction(0),) * 6
 
 
 def stated_limit(claim: Claim, settings: Settings) -> tuple[Limit, Expr]:
@@ -20,60 +42,63 @@ def stated_limit(claim: Claim, settings: Settings) -> tuple[Limit, Expr]:
         raise Open("a limit must stand alone on the left of an equation")
     expr, variable, _, _ = states.lhs.args
     positive = {part.lhs for part in claim.hypothesis if isinstance(part, Gt) and part.rhs == 0}
-    if not expr.free_symbols <= (positive | {variable}) & set(VARIABLES):
+    if not expr.free_symbols <= (positive | {variable}) & set(VARIABLES) - {y}:
         raise Open("a limit may hold positive variables only")
     return states.lhs, states.rhs
 
 
-def prove_limit(claim: Claim, settings: Settings) -> None:
-    """SymPy alone neither minds a complex value nor notices a term that cancels for some value of a parameter."""
-    left, stated = stated_limit(claim, settings)
-    expr, variable, point, _ = left.args
-    if point != oo or not (stated.is_Rational or stated in (oo, -oo)):
-        raise Open("a limit must be at infinity, and be rational or infinite")
-    with evaluate(True):
-        size, order = _leading(expr, variable, {name: Dummy(positive=True) for name in expr.free_symbols})
-        if order > _CONSTANT:
-            size = Integer(1) if size.is_positive else Integer(-1) if size.is_negative else None
-        scale, growth = (x := Dummy(positive=True)), Integer(1)
-        for power in order[: 1 + _first(order)]:  # the later, slower factors cannot change the limit
-            scale, growth = log(scale), scale**power
-        if size is None or size * limit(growth, x, oo) != stated:
-            raise Open("the leading term does not have this limit")
+def leading_limit(claim: Claim, settings: Settings) -> Expr:
+    """The limit on the claim's left side, if its leading term shows one that is rational or infinite.
+
+    SymPy does not mind a complex value, or a term that cancels for some value of a parameter, and it can
+    mistake the sign of a constant such as ln(1 + 10^-20) - 10^-21.
+    """
+    expr, variable, point, _ = stated_limit(claim, settings)[0].args
+    if point != oo:
+        raise Open("a limit must be at infinity")
+    with arb_precision(192), evaluate(False):
+        logic = Logic(settings)
+        for name in sorted(expr.free_symbols - {variable}, key=str):
+            logic.assume(Gt(name, 0))
+        size, order = _leading(expr, variable, logic)
+        ratio = logic.value(size)
+        if order < _CONSTANT:
+            return Integer(0)
+        if order == _CONSTANT and ratio.top.is_constant() and not ratio.bottom:
+            return Rational(str(ratio.top))
+        for sign, infinity in ((Gt, oo), (Lt, -oo)):
+            if order > _CONSTANT and logic.proves(sign(size, 0)):
+                return infinity
+    raise Open("the leading term shows no rational or infinite limit")
 
 
-def _leading(expr: Expr, variable: Basic, positive: dict[Basic, Dummy]) -> tuple[Expr, Order]:
+def _leading(expr: Expr, variable: Basic, logic: Logic) -> tuple[Expr, Order]:
     """c and g, where `expr` is real for a large x and equals (c + o(1)) g(x). c is real, and may be 0."""
     if expr == variable:
         return Integer(1), _unit(0)
     if expr.is_Symbol or expr.is_Rational or expr is E:
-        return positive.get(expr, expr), _CONSTANT
-    sizes, orders = (
-        zip(*(_leading(part, variable, positive) for part in expr.args), strict=True) if expr.args else ((), ())
-    )
+        return expr, _CONSTANT
+    parts = [_leading(part, variable, logic) for part in expr.args]
+    sizes, orders = [size for size, _ in parts], [order for _, order in parts]
     if expr.is_Add:
-        top = max(orders)
-        return Add(*(size for size, order in zip(sizes, orders, strict=True) if order == top)).expand(), top
+        return Add(*(size for size, order in parts if order == max(orders))), max(orders)
     if expr.is_Mul:
-        return Mul(*sizes), tuple(map(sum, zip(*orders, strict=True)))
+        return Mul(*sizes), tuple(sum(powers, Fraction(0)) for powers in zip(*orders, strict=True))
     if isinstance(expr, Abs):
         return Abs(sizes[0]), orders[0]
-    if expr.is_Pow and expr.exp.is_Rational and (sizes[0].is_positive or (expr.exp.is_Integer and expr.exp.p > 0)):
-        return sizes[0] ** expr.exp, tuple(power * expr.exp for power in orders[0])
-    if isinstance(expr, log) and len(sizes) == 1 and sizes[0].is_positive:
+    if expr.is_Pow and (k := expr.exp).is_Rational and ((k.is_Integer and k.p > 0) or logic.proves(Gt(sizes[0], 0))):
+        return Pow(sizes[0], k), tuple(power * Fraction(k.p, k.q) for power in orders[0])
+    if isinstance(expr, log) and len(sizes) == 1 and logic.proves(Gt(sizes[0], 0)):
         if orders[0] == _CONSTANT:
             return log(sizes[0]), _CONSTANT
-        if (place := _first(orders[0])) + 1 < len(_CONSTANT):
-            return orders[0][place], _unit(place + 1)
-    raise Open("a limit needs plainly positive denominators, logarithms and roots")
+        for place, power in enumerate(orders[0][:-1]):
+            if power:
+                return Rational(power.numerator, power.denominator), _unit(place + 1)
+    raise Open("a limit needs positive denominators, logarithms and roots")
 
 
 def _unit(place: int) -> Order:
-    return tuple(Integer(int(k == place)) for k in range(len(_CONSTANT)))
-
-
-def _first(order: Order) -> int:
-    return next((place for place, power in enumerate(order) if power), 0)
+    return tuple(Fraction(k == place) for k in range(len(_CONSTANT)))
 
 
 @cache

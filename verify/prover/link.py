@@ -36,7 +36,7 @@ from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reas
 from proofs.symbols import Name, Notation, build, substitute, ville
 from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
 from verify.prover.citations import Library, flattened, library
-from verify.prover.limits import limit_of, prove_limit
+from verify.prover.limits import leading_limit, limit_of, stated_limit
 from verify.prover.logic import Logic, ordered, positively
 from verify.prover.ratio import Open
 from verify.wealth.balls import arb_precision
@@ -72,7 +72,8 @@ def attempt(claim: Claim, settings: Settings, known: Library | None = None) -> A
     link = Link(claim, settings, known or library())
     try:
         if claim.states.has(Limit):
-            prove_limit(claim, settings)
+            if leading_limit(claim, settings) != stated_limit(claim, settings)[1]:
+                raise Open("the leading term has another limit")
         else:
             with arb_precision(192), evaluate(False):
                 link.close(link.hypothesis(claim), claim.by)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from flint import fmpq
 from gmpy2 import mpq
-from sympy import And, Basic, Eq, Ge, Gt, Integer, Le, Lt, Ne, Not, Or, log, oo, true
+from sympy import And, Basic, Eq, Ge, Gt, Integer, Le, Lt, Ne, Not, Or, evaluate, log, oo, true
 from sympy.core.relational import Relational
 
 from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
@@ -30,7 +30,8 @@ def positively(condition: Basic, truth: bool = True) -> Basic:
     parts = (
         condition.args if isinstance(condition, Relational) else [positively(part, truth) for part in condition.args]
     )
-    return build(type(condition) if truth else _OPPOSITE[type(condition)], *parts)
+    with evaluate(False):
+        return build(type(condition) if truth else _OPPOSITE[type(condition)], *parts)
 
 
 def _solvent(relation: Basic) -> bool:
