@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from gmpy2 import mpq
@@ -115,7 +115,7 @@ class Radial:
     flat: bool  # otherwise the density is taken to be singular at 0
     gap: Any  # the density has no singularity in (0, 1 + gap)
 
-    @property
+    @cached_property
     def steep_bits(self) -> int:
         """The bits that these formulas lose to cancellation, when the scale is near e."""
         return int(1 / self.gap).bit_length()

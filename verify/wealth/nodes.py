@@ -126,8 +126,9 @@ def moments(radial: Radial, last: Any, terms: int, bits: int) -> tuple[Raw, list
         xs, means, coarse = [x for _, _, x in rule], [MPZ(1) << bits], 0
         for _ in range(1, terms):
             parts = [part * x >> bits for part, x in zip(parts, xs, strict=True)]
-            means.append(sum(parts))
-            coarse = max(coarse, abs(2 * sum(parts[::2]) - means[-1]))
+            even, odd = sum(parts[::2]), sum(parts[1::2])
+            means.append(even + odd)
+            coarse = max(coarse, abs(even - odd))
             while parts and not parts[0]:
                 del parts[0], xs[0]
         # The integrand is analytic in a strip, so halving the step squares the error.

@@ -13,7 +13,7 @@ from verify.wealth.path import Path
 
 Floats = NDArray[np.float64]
 
-DEGREES = np.array([4, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 256, 320, 384])
+DEGREES = np.array([4, 8, 16, 24, 32, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384])
 ELLIPSES = np.array([1.5, 2, 2.6, 3.5, 5, 8, 16, 100])  # the sums of their semi-axes
 CIRCLE = np.exp(1j * np.linspace(0, np.pi, 13))
 RISES = np.array([0, 1 / 64, 1 / 8, 0.35, 0.6, 0.8, 1, 1.25, 1.6])  # the half-heights of rectangles

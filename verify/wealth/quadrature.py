@@ -3,7 +3,7 @@
 Floats choose a window, panels and degrees from bounds on the error; mpmath computes everything that is summed.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from math import ceil, floor, inf, log
 from operator import mul
@@ -55,13 +55,18 @@ def _longest_series(bits: int) -> int:
     return _series_length(0, GROWTH, bits * log(2))
 
 
+@lru_cache(maxsize=1024)
+def _log_density(radial: Radial, t: Any) -> float:
+    bits = 20 + radial.steep_bits
+    return _ln(nodes.in_mpmath(radial.density, bits)(nodes.raw(t, bits)))
+
+
 class Quadrature:
     """One integral. `peak` is the best bet between its ends, and `height` is f there."""
 
     def __init__(self, path: Path, prior: Prior, radial: Radial, peak: Any, height: Raw, bits: int) -> None:
         self.path, self.prior, self.radial, self.peak, self.height = path, prior, radial, peak, height
         self.target, self.bits = bits, bits + GUARD
-        self.density = nodes.in_mpmath(radial.density, self.bits + radial.steep_bits)
 
     @np.errstate(under="ignore")
     def between(self, a: Any, b: Any) -> Raw:
@@ -93,8 +98,7 @@ class Quadrature:
 
     def _log_mass(self, share: Any, first: Any, last: Any) -> float:
         """ln of the density in the middle of a panel times its length, roughly."""
-        middle = nodes.raw((first + last) / 2, self.bits + self.radial.steep_bits)
-        return _ln(self.density(middle)) + magnitude(share * (last - first)) * log(2)
+        return _log_density(self.radial, (first + last) / 2) + magnitude(share * (last - first)) * log(2)
 
     def _near_zero(self, end: Any, share: Any, last: Any) -> tuple[Any, Raw]:
         """A small t, and the integral up to it: the power series of W against the moments of the prior."""
@@ -104,7 +108,7 @@ class Quadrature:
         if path.steps:
             t = min(t, reach(path, 0) / abs(4 * end), mpq(2) ** (-magnitude(bend / GROWTH) // 2 + 1))
         t = power_of_two(min(t, GROWTH / slope) if slope else t)
-        while slope * t + bend * t * t > GROWTH:
+        while slope * t + bend * t * t > GROWTH or magnitude(t) % 2:  # powers of 4 let more paths share moments
             t /= 2
         mass, means = nodes.moments(self.radial, t, _longest_series(bits), bits)
         factor = mpf_mul(mpf_mul(mass, nodes.raw(share, bits)), mpf_exp(mpf_neg(self.height), bits), bits)
@@ -115,7 +119,7 @@ class Quadrature:
 
     def _panels(self, end: Any, share: Any, first: Any, last: Any, whole: bool) -> list[Panel]:
         """Split [first, last] until one rule suffices on each part. `whole`: the peak dies out within it."""
-        affordable = np.less_equal(DEGREES, max(112, self.bits // 4))
+        affordable = np.less_equal(DEGREES, max(96, self.bits // 4))
         choices = [(nodes.midpoint, self.profile.midpoint_errors)] if whole else []
         panels: list[Panel] = []
         pending = [(first, last)]

@@ -24,13 +24,17 @@ def fixed(x: Any, bits: int) -> Any:
     return (x.numerator << bits) // x.denominator
 
 
+def _exact_products(factors: list[Any]) -> list[Any]:
+    return list(reduce(partial(map, mul), factors))
+
+
 def _products(factors: Iterable[list[Any]], bits: int) -> tuple[list[Any], list[int]]:
     """The mantissas and exponents of lists of integers, multiplied place by place. There must be a list."""
     rest = iter(factors)
     mantissas = next(rest)
     exponents = [0] * len(mantissas)
     while chunk := list(islice(rest, 6)):
-        mantissas = list(reduce(partial(map, mul), chunk, mantissas))  # type: ignore[arg-type]
+        mantissas = _exact_products([mantissas, *chunk])
         excess = [length - bits if length > bits else 0 for length in map(bit_length, mantissas)]
         mantissas, exponents = list(map(rshift, mantissas, excess)), list(map(add, exponents, excess))
     return mantissas, exponents
@@ -117,9 +121,12 @@ class Window:
         }
         mantissas, exponents = [MPZ(1)] * len(xs), [0] * len(xs)
         for digit in reversed(range(max(groups).bit_length())):
-            chosen = (group for count, (group, _) in groups.items() if count >> digit & 1)
-            mantissas, dropped = _products([mantissas, mantissas, *chosen], bits)
-            exponents = [2 * exponent + more for exponent, more in zip(exponents, dropped, strict=True)]
+            factors = [mantissas, mantissas, *(group for count, (group, _) in groups.items() if count >> digit & 1)]
+            if digit % 2 and len(factors) <= 4:  # a short product can wait for the next rounding
+                mantissas = _exact_products(factors)
+            else:
+                mantissas, dropped = _products(factors, bits)
+                exponents = [exponent + (more << digit) for exponent, more in zip(exponents, dropped, strict=True)]
         for count, (_, dropped) in groups.items():
             unit = bits * len(self.sharp[count])
             exponents = [exponent + count * (more - unit) for exponent, more in zip(exponents, dropped, strict=True)]
