@@ -2,9 +2,12 @@
 
 import json
 from dataclasses import replace
+from math import log
 from pathlib import Path
 
+import numpy as np
 import pytest
+from numpy.random import default_rng
 from sympy import Rational, evaluate
 
 from proofs.paper import claims
@@ -14,7 +17,10 @@ from verify.audit.witness import reproduces
 from verify.decide import Certificate
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
-from verify.search import screen
+from verify.search import genes, screen
+from verify.search.hunt import Budget, hunt
+from verify.search.space import Space
+from verify.search.tally import Tally
 from verify.wealth.batch_rough import Rough
 
 HERE = Path(__file__).parent
@@ -51,6 +57,23 @@ def test_a_minimum_among_many_local_ones_is_reached():
     with evaluate(False):
         tighter = claim.states.lhs + Rational("11.835") <= claim.states.rhs
     assert judge(Problem.of(replace(claim, states=tighter, result="user"), {}), 0, "standard").verdict == "violated"
+
+
+def test_a_recount_leaves_a_local_minimum():
+    budget = Budget(cases=1, pool=100, rounds=0, islands=12, generations=44, decisions=0, ties=0)
+    space = Space(Problem.of(claims()["4.1/branch-1"], {}), budget.region)
+    # Four ones and two quarters, at m0 = 1/2. No small change lowers the slack, but one value near 0.19 does.
+    trap = np.array([0, 0, genes.FREE, 1, 0, 1, 0, log(4), -1, log(1 / 2 + 1e-9), log(2)])
+
+    def least(seed, recounts):
+        tally = Tally(space, default_rng(seed), kept=1)
+        tally.look(trap[:, None])
+        list(hunt(tally, seed, replace(budget, recounts=recounts)))
+        return tally.shortlist("tightest")[0].slack
+
+    assert least(0, recounts=0) == pytest.approx(11.84084, abs=1e-5)
+    # From so small a pool, about three searches in four go all the way.
+    assert any(least(seed, recounts=2) == pytest.approx(11.825, abs=2e-3) for seed in range(6))
 
 
 @pytest.mark.parametrize("name", STATEMENTS)

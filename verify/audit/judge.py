@@ -30,7 +30,7 @@ DOMAIN = (
 )
 
 _FAR = Region(longest=LONGEST, edge=1e-12)
-# cases, pool, rounds, islands, generations, decisions, ties
+# cases, pool, rounds, islands, generations, decisions, ties, recounts
 BUDGETS: dict[str, dict[Effort, Budget]] = {
     "closed step": {
         "quick": Budget(200, 4_000, 0, 0, 0, 1, 0),
@@ -44,13 +44,13 @@ BUDGETS: dict[str, dict[Effort, Budget]] = {
     },
     "statement": {
         "quick": Budget(1_500, 4_000, 1, 4, 4, 2, 1),
-        "standard": Budget(10_000, 20_000, 1, 12, 22, 10, 3),
-        "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, thorough=True),
+        "standard": Budget(10_000, 20_000, 1, 12, 22, 10, 3, 1),
+        "deep": Budget(100_000, 100_000, 4, 12, 40, 50, 20, 1, thorough=True),
     },
     "own": {
         "quick": Budget(5_000, 10_000, 3, 8, 24, 10, 12, thorough=True, region=_FAR, exact=16),
-        "standard": Budget(20_000, 30_000, 13, 12, 44, 20, 48, thorough=True, region=_FAR, exact=40),
-        "deep": Budget(200_000, 200_000, 120, 12, 56, 100, 120, thorough=True, region=_FAR, exact=200),
+        "standard": Budget(20_000, 30_000, 12, 12, 44, 20, 48, 2, thorough=True, region=_FAR, exact=40),
+        "deep": Budget(200_000, 200_000, 120, 12, 56, 100, 120, 4, thorough=True, region=_FAR, exact=200),
     },
 }
 

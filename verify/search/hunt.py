@@ -10,10 +10,10 @@ from numpy.random import Generator, default_rng
 from sympy import Expr
 
 from verify.search import genes as g
-from verify.search.evolve import Breeder, aims, evolve, settlers
-from verify.search.sampling import lattice, sample
+from verify.search.evolve import Aim, Breeder, aims, evolve, settlers
+from verify.search.sampling import OFF, lattice, sample
 from verify.search.space import Space
-from verify.search.tally import Tally
+from verify.search.tally import Look, Tally
 from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import Array
 
@@ -25,7 +25,7 @@ PATIENT = 20  # generations, from which it pays to follow the edges of the hypot
 
 @dataclass(frozen=True)
 class Budget:
-    """All in evaluations, so that a result does not depend on the machine."""
+    """All in evaluations, so that a result does not depend on the machine's speed."""
 
     cases: int  # that meet the hypothesis, at least, if they can be found
     pool: int  # paths that claims share
@@ -34,6 +34,7 @@ class Budget:
     generations: int
     decisions: int  # by mpmath, at least
     ties: int  # that mpmath decides, at most
+    recounts: int = 0  # more rounds, each from the tightest path with other counts
     thorough: bool = False  # each round has fresh paths, of its own width
     region: g.Region = g.Region(longest=10**30, edge=1e-9)  # noqa: RUF009
     exact: int = 0  # cases that mpmath gets, at most, in each stage of the exact search
@@ -73,6 +74,12 @@ def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
     first = Breeder(space, rng, genes)
     yield
 
+    def settle(breeder: Breeder, aim: Aim, genes: Array, look: Look) -> Array:
+        scores = aim.score(look)
+        chosen = settlers(space, genes, scores, budget.islands, MEMBERS, rng)
+        project = budget.generations >= PATIENT and bool(space.problem.given)
+        return evolve(tally, breeder, aim, genes[:, chosen], scores[chosen], budget.generations, project)
+
     goals = aims(space.problem.states)
     for number, aim, width in zip(range(budget.rounds), cycle(goals), _widths(len(goals))):
         with np.errstate(all="ignore"):
@@ -86,12 +93,16 @@ def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
                 if space.problem.given:
                     genes[:, ::2] = breeder.project(genes[:, ::2])
                 look = tally.look(genes)
-            scores = aim.score(look)
-            chosen = settlers(space, genes, scores, budget.islands, MEMBERS, rng)
-            project = budget.generations >= PATIENT and bool(space.problem.given)
-            found = evolve(tally, breeder, aim, genes[:, chosen], scores[chosen], budget.generations, project)
+            found = settle(breeder, aim, genes, look)
         met += [found] * (breeder is first)
         yield
+
+    for _ in range(budget.recounts * space.has_path):
+        if tightest := tally.shortlist("tightest"):
+            with np.errstate(all="ignore"):
+                genes = _alike(space, _recounted(space, rng, tightest[0].genes), tightest[0].genes)
+                settle(Breeder(space, rng, genes), goals[0], genes, tally.look(genes))
+            yield
 
     with np.errstate(all="ignore"):
         _spread(tally, first, np.concatenate(met, axis=1), budget.cases)
@@ -117,6 +128,21 @@ def _alike(space: Space, genes: Array, model: Array) -> Array:
     genes[: at + g.HEAD] = model[: at + g.HEAD, None]
     genes[at + g.STEER], genes[at + g.SIGN] = g.ROOT, np.copysign(1, path.S)
     genes[at + g.DRIFT] = np.fmax(drift, 2 * g.NIL)
+    return genes
+
+
+def _recounted(space: Space, rng: Generator, model: Array, size: int = 1_000) -> Array:
+    """The model's values at nearby counts, with V kept where it can be. A new run of tiny values is free to give S."""
+    path = g.decode(model[space.offset :, None], space.region)
+    main = np.argsort(-path.counts * path.y**2, axis=0)[:WIDTH, 0]
+    old, gap = path.counts[main], path.gap[main]
+    new = np.maximum(old + rng.integers(-2, 3, (len(main), size)), 0)
+    stretch = np.log(old / np.maximum(new, 1)) / 2 * (gap > 0)  # a value at an end stays there
+    genes = _fresh(space, rng, size, len(main) + 1)
+    sides, sizes, counts = (genes[space.offset :][part] for part in (g.SIDES, g.SIZES, g.COUNTS))
+    sizes[0] = rng.uniform(-30, -3, size)
+    sides[1:], sizes[1:] = np.sign(path.y[main]), np.fmax(np.log1p(-gap) + stretch, 2 * g.NIL)
+    counts[1:] = np.fmax(np.log(new), OFF)
     return genes
 
 
