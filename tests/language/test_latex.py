@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import Abs, Add, Integer, Mul, Pow, Rational, evaluate, exp, log
 
-from proofs.notation import V, a, b, lnW_oj, rho, y
+from proofs.notation import V, a, b, lnW_oj, rho, total, y
 from proofs.symbols import Name, ville
 from verify.language.latex import BREAK, Printer, abbreviations, latex
 from verify.language.parse import parse, parse_conditions
@@ -174,3 +174,10 @@ def test_a_long_formula_breaks_only_outside_its_groups():
     for piece in pieces:
         assert piece.count("{") == piece.count("}")
         assert piece.count(r"\left") == piece.count(r"\right")
+
+
+def test_a_sum_may_break_before_a_wide_fraction():
+    with evaluate(False):
+        narrow, wide = total(y**2), total(y**2 / ((1 - a * y) ** 2 + (1 - b * y) ** 2 + (1 - rho * y) ** 2))
+    assert BREAK not in Printer({}).tex(narrow).text
+    assert Printer({}).tex(wide).text.startswith(rf"\sum_{{i=1}}^{{n}}{BREAK}\frac")

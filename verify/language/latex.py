@@ -132,7 +132,9 @@ class Printer:
                 )
                 return Tex(r"\begin{cases}" + r" \\ ".join(rows) + r"\end{cases}", Binds.OPEN)
             case total():
-                return Tex(node.latex.replace("#1", self._operand(node.args[0])), Binds.OPEN)
+                term = self._operand(node.args[0])
+                gap = BREAK if len(term) > LONG and BREAK not in term else " "  # a wide fraction may need a whole line
+                return Tex(node.latex.replace(" #1", gap + term), Binds.OPEN)
             case Notation():
                 text = re.sub(r"\(#(\d)\)", lambda at: self.tex(node.args[int(at[1]) - 1]).fenced(), node.latex)
                 return Tex(re.sub(r"#(\d)", lambda at: self.tex(node.args[int(at[1]) - 1]).flat, text), Binds.CALL)
