@@ -18,7 +18,7 @@ from verify.decide import Certificate
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
 from verify.search import genes, screen
-from verify.search.hunt import Budget, hunt
+from verify.search.hunt import Budget, _alike, _recounted, hunt
 from verify.search.space import Space
 from verify.search.tally import Tally
 from verify.wealth.batch_rough import Rough
@@ -32,6 +32,8 @@ STATEMENTS = [
     if claim.kind == "statement" and claim.result[0] in "345BE" and claim.on is None and not claim.exists
     if getattr(claim.states, "rel_op", "") in ("<=", ">=") and not claim.id.endswith("/branch-3")
 ]
+# Four ones and two quarters, at m0 = 1/2. No small change lowers 4.1/branch-1's slack, but one value near 0.19 does.
+TRAP = np.array([0, 0, genes.FREE, 1, 0, 1, 0, log(4), -1, log(1 / 2 + 1e-9), log(2)])
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -59,15 +61,26 @@ def test_a_minimum_among_many_local_ones_is_reached():
     assert judge(Problem.of(replace(claim, states=tighter, result="user"), {}), 0, "standard").verdict == "violated"
 
 
+def test_a_recount_keeps_an_end_in_place_and_an_inner_values_share_of_V():
+    space = Space(Problem.of(claims()["4.1/branch-1"], {}), Budget.region)
+    with np.errstate(all="ignore"):
+        drawn = _alike(space, _recounted(space, default_rng(0), TRAP), TRAP)
+    drawn[genes.STEER], drawn[genes.COUNTS][0] = genes.FREE, 0
+    paths = genes.decode(drawn, space.region)
+    (tiny, end, inner), (_, ones, others) = paths.y, paths.counts
+    assert (set(ones), set(others)) == ({2, 3, 4, 5, 6}, {0, 1, 2, 3, 4})
+    assert set(end) == {1 / 2}
+    assert (others * inner**2)[others > 0] == pytest.approx(2 / 16)
+    assert np.abs(tiny).max() < 0.025
+
+
 def test_a_recount_leaves_a_local_minimum():
     budget = Budget(cases=1, pool=100, rounds=0, islands=12, generations=44, decisions=0, ties=0)
     space = Space(Problem.of(claims()["4.1/branch-1"], {}), budget.region)
-    # Four ones and two quarters, at m0 = 1/2. No small change lowers the slack, but one value near 0.19 does.
-    trap = np.array([0, 0, genes.FREE, 1, 0, 1, 0, log(4), -1, log(1 / 2 + 1e-9), log(2)])
 
     def least(seed, recounts):
         tally = Tally(space, default_rng(seed), kept=1)
-        tally.look(trap[:, None])
+        tally.look(TRAP[:, None])
         list(hunt(tally, seed, replace(budget, recounts=recounts)))
         return tally.shortlist("tightest")[0].slack
 
