@@ -49,7 +49,7 @@ BUDGETS: dict[str, dict[Effort, Budget]] = {
     },
     "own": {
         "quick": Budget(5_000, 10_000, 3, 8, 24, 10, 12, thorough=True, region=_FAR, exact=16),
-        "standard": Budget(20_000, 30_000, 12, 12, 44, 20, 48, 2, thorough=True, region=_FAR, exact=40),
+        "standard": Budget(20_000, 30_000, 13, 12, 44, 20, 48, 2, thorough=True, region=_FAR, exact=40),
         "deep": Budget(200_000, 200_000, 120, 12, 56, 100, 120, 4, thorough=True, region=_FAR, exact=200),
     },
 }
