@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Abs, And, Eq, Expr, Max, Ne, Piecewise
 from sympy import log as ln
 
-from proofs.claim import Claim, Trial, repair, result, step
+from proofs.claim import Claim, Part, Trial, repair, result, step
 from proofs.notation import NAMES, S, W, a, b, delta, hi, lam, lam1, lam2, lam_star, lo, m0, n, p, q, total, x, y, z
 from proofs.reasons import Cases
 from proofs.symbols import Name
@@ -88,7 +88,16 @@ def _other_bounds() -> Iterator[Claim]:
     )
 
 
-@result("appendix-F", "Appendix F", "A supermartingale that is no martingale", prose=True)
+@result(
+    "appendix-F",
+    "Appendix F",
+    "A supermartingale that is no martingale",
+    prose=True,
+    part=Part(
+        "the case of outcomes in {0, 1} and two bets",
+        "other outcomes in [0, 1], and the extension to continuous mixtures, which has no formula",
+    ),
+)
 def appendix_f() -> Iterator[Claim]:
     letters = "Here p is the paper's weight pi, and a and b are the two bets' wealths at time n - 1."
     yield from (replace(claim, added=[a > 0, b > 0], note=letters) for claim in _tilted_law())

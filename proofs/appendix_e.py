@@ -6,7 +6,7 @@ from dataclasses import replace
 from sympy import Abs, Eq, Expr, Rational, oo
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, chain, repair, result, step
+from proofs.claim import Claim, Part, aside, chain, repair, result, step
 from proofs.explicit import as_printed, mended
 from proofs.families import bernoulli
 from proofs.notation import (
@@ -68,18 +68,23 @@ def lemma_e2() -> Iterator[Claim]:
         Eq(-1, 1 / Abs(lam) * lam + (1 - 1 / Abs(lam)) * 0),
         [lo <= lam, lam < -1],
     )
-    for k, end, share, given in ((1, -1, m0, [lo <= lam, lam <= -1]), (2, 1, 1 - m0, [lam >= 1, lam <= hi])):
+    for k, end, share, case, given in (
+        (1, -1, m0, [lo <= lam, lam < -1], [lo <= lam, lam <= -1]),
+        (2, 1, 1 - m0, [lam > 1, lam <= hi], [lam >= 1, lam <= hi]),
+    ):
         concave = Cite("rule/concave", {lam1: 0, lam2: lam, a: 1 / Abs(lam)})
-        gaining = [*given, finite, f(lam) >= 0]
+        gains = [finite, f(lam) >= 0]
         line = f(end) >= 1 / Abs(lam) * f(lam) + 0
         # The paper displays these two links in Case 1 only.
-        yield step(f"concave-{k}", f"Case {k}: concavity", line, given, added=[finite], by=[concave], supplied=k == 2)
+        yield step(f"concave-{k}", f"Case {k}: concavity", line, case, added=[finite], by=[concave], supplied=k == 2)
         smaller = 1 / Abs(lam) * f(lam) + 0 >= share * f(lam)
         if k == 1:
-            yield step("share-1", "Case 1: a smaller weight lowers f_n(lambda)", smaller, given)
-            yield repair("share-1", "Case 1: the smaller weight, for a bet that gains", smaller, gaining, note=LOSING)
+            yield step("share-1", "Case 1: a smaller weight lowers f_n(lambda)", smaller, case)
+            yield repair(
+                "share-1", "Case 1: the smaller weight, for a bet that gains", smaller, [*case, *gains], note=LOSING
+            )
         else:
-            yield aside("share-2", "Case 2: the smaller weight, for a bet that gains", smaller, gaining)
+            yield aside("share-2", "Case 2: the smaller weight, for a bet that gains", smaller, [*case, *gains])
         divided = f(lam) <= f(end) / share
         yield step(f"divided-{k}", f"Case {k}: the end of [-1, 1] bounds every bet beyond it", divided, given)
         title = f"Case {k}: a bet that gains against the end of [-1, 1]"
@@ -87,8 +92,8 @@ def lemma_e2() -> Iterator[Claim]:
             f"divided-{k}",
             title,
             divided,
-            gaining,
-            by=[f"concave-{k}", f"share-{k}", f(end) >= share * f(lam)],
+            [*given, *gains],
+            by=[Cases(Eq(lam, end)), f"concave-{k}", f"share-{k}", f(end) >= share * f(lam)],
             note=LOSING,
         )
         yield step(
@@ -150,7 +155,16 @@ def proposition_e4() -> Iterator[Claim]:
     )
 
 
-@result("remark-5", "Remark 5", "The Orabona-Jun mixture's regret can be linear", prose=True)
+@result(
+    "remark-5",
+    "Remark 5",
+    "The Orabona-Jun mixture's regret can be linear",
+    prose=True,
+    part=Part(
+        "the gap between the two best bets for every m0, and the linear regret at m0 = 1/2 and 1/1000",
+        "the linear regret at any other m0",
+    ),
+)
 def remark_5() -> Iterator[Claim]:
     ones, rate = [Eq(S, n * (1 - m0))], -ln(m0 * (2 - m0))
     yield Claim(

@@ -71,6 +71,14 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Part:
+    """Of a result whose conclusions are not all encoded: what is, and what is not."""
+
+    checked: str
+    unchecked: str
+
+
+@dataclass(frozen=True)
 class Result:
     """A lemma, theorem or passage. A `prose` one is a remark or a discussion."""
 
@@ -79,6 +87,7 @@ class Result:
     title: str
     prose: bool
     build: Callable[[], Iterable[Claim]]
+    part: Part | None = None
 
     @cached_property
     def claims(self) -> tuple[Claim, ...]:
@@ -98,9 +107,11 @@ class Result:
         return name if "/" in name else f"{self.label}/{name}"
 
 
-def result(label: str, name: str, title: str, prose: bool = False) -> Callable[[Callable[[], Iterable[Claim]]], Result]:
+def result(
+    label: str, name: str, title: str, prose: bool = False, part: Part | None = None
+) -> Callable[[Callable[[], Iterable[Claim]]], Result]:
     """Make a result of a function that yields its claims. SymPy simplifies nothing that the function builds."""
-    return lambda build: Result(label, name, title, prose, build)
+    return lambda build: Result(label, name, title, prose, build, part)
 
 
 def step(name: str, title: str, states: Basic, given: Sequence[Basic] = (), **rest: Any) -> Claim:

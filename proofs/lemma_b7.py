@@ -33,7 +33,7 @@ from proofs.notation import (
     rho,
 )
 from proofs.reasons import Cases, Cite
-from proofs.shorthand import FULL, HALF, LL, RATIO, SPREAD, envelope, envelope_rises, moderate_drift
+from proofs.shorthand import FULL, HALF, LL, RATIO, SPREAD, envelope, envelope_rises, lacks_variance, moderate_drift
 from proofs.symbols import Name
 
 
@@ -50,19 +50,19 @@ def lemma_b7() -> Iterator[Claim]:
     given, added, size = moderate_drift(), [V > 0], Abs(lam_star)
     prior_cost, tail = ln(density_factor / LL), envelope(drift_scale(alpha_n))
     bound = drift_offset + ln(drift_cost()) + prior_cost + tail
-    yield Claim(
-        "interior", "The best bet is in the interior", FULL.inside, given, added, by=[Cases(on_boundary), "boundary"]
+    inside = [Cases(on_boundary), "B.4/moving", "boundary"]
+    yield Claim("interior", "The best bet is in the interior", FULL.inside, given, by=inside)
+    yield from lacks_variance(
+        Claim(
+            "bet",
+            "The upper bound on the best bet",
+            size <= RATIO + bet_curvature * beta_n * RATIO**2,
+            given,
+            by=["setting", "root", FULL.far <= beta_n * RATIO + bet_curvature * (beta_n * RATIO) ** 2],
+        )
     )
-    yield Claim(
-        "bet",
-        "The upper bound on the best bet",
-        size <= RATIO + bet_curvature * beta_n * RATIO**2,
-        given,
-        added,
-        by=["setting", "root", FULL.far <= beta_n * RATIO + bet_curvature * (beta_n * RATIO) ** 2],
-    )
-    yield Claim(
-        "regret", "The regret bound", R_robbins <= bound, given, added, by=["setting", "case-1-empty", "case-2"]
+    yield from lacks_variance(
+        Claim("regret", "The regret bound", R_robbins <= bound, given, by=["setting", "case-1-empty", "case-2"])
     )
     yield sharpening(
         "bet-sharp",

@@ -9,7 +9,7 @@ from proofs.claim import Claim, aside, chain, result, sharpening, step
 from proofs.constants import bet_shrinkage
 from proofs.notation import S, V, alpha_n, ddf, df, hi, lam, lam_star, lo, m0, on_boundary, total, x, y, z
 from proofs.reasons import Cases, Cite, Summed
-from proofs.shorthand import FULL, RATIO, TAYLOR, Game
+from proofs.shorthand import FULL, RATIO, TAYLOR, Game, lacks_variance
 
 
 def best_bet(g: Game) -> Iterator[Claim]:
@@ -72,11 +72,15 @@ def lemma_b3() -> Iterator[Claim]:
     )
     yield Claim("sign", "The best bet and S have opposite signs", lam_star * S <= 0, given, by=["opposed"])
     cases = [FULL.signs, "bet-below", "case"]
-    yield Claim(
-        "lower", "The lower bound on the best bet", RATIO * (1 - FULL.near) ** 2 <= size, given, added, by=cases
+    yield from lacks_variance(
+        Claim("lower", "The lower bound on the best bet", RATIO * (1 - FULL.near) ** 2 <= size, given, by=cases)
     )
-    yield Claim("upper", "The upper bound on the best bet", size <= RATIO * (1 + FULL.far) ** 2, given, added, by=cases)
-    yield Claim("floor", "The lower bound, solved for the best bet", size >= floor, given, added, by=cases)
+    yield from lacks_variance(
+        Claim("upper", "The upper bound on the best bet", size <= RATIO * (1 + FULL.far) ** 2, given, by=cases)
+    )
+    yield from lacks_variance(
+        Claim("floor", "The lower bound, solved for the best bet", size >= floor, given, by=cases)
+    )
     yield Claim("floor-sides", "The same, side by side", Eq(floor, by_side), given, [*added, Ne(lam_star, 0)], by=())
     yield sharpening(
         "bet-floor",
@@ -160,7 +164,8 @@ def lemma_b3() -> Iterator[Claim]:
 def lemma_b4() -> Iterator[Claim]:
     given, added, size = [on_boundary], [V > 0], Abs(lam_star)
     yield Claim("sign", "The best bet and S have opposite signs", lam_star * S <= 0, given, by=["B.3/opposed"])
-    yield Claim("lower", "The lower bound on the best bet", V / Abs(S) <= size, given, added, by=["drift"])
+    yield Claim("lower", "The lower bound on the best bet", V / Abs(S) <= size, given, by=["moving", "drift"])
+    yield aside("moving", "A best bet at an end is not 0, so V is not", V > 0, given, by=["rule/idle-robbins"])
     yield Claim("upper", "The upper bound on the best bet", size <= Max(1 / m0, 1 / (1 - m0)), given, by=())
     yield sharpening("variance", "At an end, V is at most |S|", V <= Abs(S), [*given, *added], by=["B.3/bet-above"])
 

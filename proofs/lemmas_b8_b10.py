@@ -6,9 +6,10 @@ from sympy import Abs, Basic, Expr, Rational, sqrt
 from sympy import log as ln
 
 from proofs.claim import Claim, aside, chain, result, step
-from proofs.constants import bet_shrinkage, branch_ratio, density_factor, drift_factor, drift_offset
+from proofs.constants import bet_shrinkage, branch_ratio, density_factor, drift_factor, drift_offset, envelope_scale
 from proofs.explicit import shift, shifted
 from proofs.lemma_b7 import drift_scale
+from proofs.lemmas_b5_b6 import scale_is_large
 from proofs.notation import (
     R_robbins,
     S,
@@ -16,6 +17,7 @@ from proofs.notation import (
     a,
     alpha_n,
     beta_l,
+    beta_u,
     f,
     lam,
     lam_star,
@@ -40,6 +42,8 @@ from proofs.shorthand import (
     SPREAD,
     L,
     envelope,
+    envelope_rises,
+    lacks_variance,
     lnln,
     lnlnln,
     moderate_drift,
@@ -59,28 +63,33 @@ def corollary_b8() -> Iterator[Claim]:
         return constants + more * lnln(u) + Rational(8, 3) * lnlnln(u)
 
     title = "The bound, with the constants that its proof derives"
-    yield Claim("ville", title, R_robbins <= amplified(third), given, added, by=["B.7/setting", "regret"])
+    idle = [FULL.signs, "rule/idle-robbins", *scale_is_large(alpha_n), "B.5/not-small"]
+    idle += [LEVEL >= 0, u >= envelope_scale, lnln(u) >= 1, lnlnln(u) >= 0]
+    idle += [envelope_rises(envelope_scale * beta_u / alpha_n * sqrt(1 + V), u)]
+    by = [Cases(V > 0, ["B.7/setting", "regret"], idle)]
+    yield Claim("ville", title, R_robbins <= amplified(third), given, by=by)
     K = Name(
         "K_alpha",
         r"K_\alpha",
         "",
         third * LEVEL + more * (drift_offset + ln(drift_factor) + prior_cost + shift(beta_l)),
     )
-    yield Claim(
-        "form",
-        "The bound in its stated form, with C = 4",
-        R_robbins <= K + 4 * lnln(1 + V),
-        given,
-        added,
-        by=[
-            "B.7/setting",
-            "ville",
-            1 + sqrt(V) <= sqrt(2 * (1 + V)),
-            (1 + sqrt(V)) / alpha_n <= (1 + sqrt(V)) / beta_l,
-            *shifted(u, beta_l, 1 + V),
-            tangent(lnln(1 + V)),
-        ],
-        note="The corollary says only that constants exist. These follow from its proof.",
+    yield from lacks_variance(
+        Claim(
+            "form",
+            "The bound in its stated form, with C = 4",
+            R_robbins <= K + 4 * lnln(1 + V),
+            given,
+            by=[
+                "B.7/setting",
+                "ville",
+                1 + sqrt(V) <= sqrt(2 * (1 + V)),
+                (1 + sqrt(V)) / alpha_n <= (1 + sqrt(V)) / beta_l,
+                *shifted(u, beta_l, 1 + V),
+                tangent(lnln(1 + V)),
+            ],
+            note="The corollary says only that constants exist. These follow from its proof.",
+        )
     )
 
     score, quarter = Abs(S) / sqrt(SPREAD), Rational(1, 4) * (S**2 / SPREAD)
@@ -122,12 +131,13 @@ def lemma_b9() -> Iterator[Claim]:
     added = [V > 0]
     optimal = Cite("rule/optimal-robbins", {lam: lam_star_oj})
     yield Claim("restricted", "The best bet is at least the best in [-1, 1]", lnW_star >= lnW_star_oj, by=[optimal])
-    yield Claim(
-        "quadratic",
-        "The best in [-1, 1] is at least the quadratic",
-        lnW_star_oj >= S**2 / SPREAD,
-        added=added,
-        by=["best"],
+    yield from lacks_variance(
+        Claim(
+            "quadratic",
+            "The best in [-1, 1] is at least the quadratic",
+            lnW_star_oj >= S**2 / SPREAD,
+            by=["best"],
+        )
     )
 
     def penalty(size: Expr) -> Expr:

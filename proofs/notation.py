@@ -19,10 +19,20 @@ K = Name("K", r"K_\alpha", "a constant that is said to exist")
 C1, C2 = (Name(f"C{i}", f"C_{i}", "a constant that is said to exist", domain=lambda C: (C > 0,)) for i in (1, 2))
 
 
-class total(Notation):
-    """The sum of an expression in `y` over the path."""
+class OverPath(Notation):
+    """One number from the values of an expression in `y` along the path."""
 
+
+class total(OverPath):
     latex = r"\sum_{i=1}^{n} #1"
+
+
+class highest(OverPath):
+    latex = r"\max_{i \le n} #1"
+
+
+class lowest(OverPath):
+    latex = r"\min_{i \le n} #1"
 
 
 class f(Notation):

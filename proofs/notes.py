@@ -20,15 +20,15 @@ CONVENTIONS = {
     "At lambda* = 0 we take alpha_n = 1 - m0.": {"alpha_n", "beta_n"},
 }
 
-NOT_CHECKED = (
+QUOTED = (
     Note(
         "Sections 1, 2.2 and 5.2",
         "The comparisons with the sub-Gaussian setting concern another paper's unbounded data.",
     ),
     Note(
         "Section 2.1",
-        "The strong law, the law of the iterated logarithm, the continuity of KL_inf and the reading of martingales "
-        "as wealth are quoted from other work.",
+        "The classical limit theorems for independent data, the continuity of KL_inf and the reading of martingales "
+        "as wealth are background, quoted from other work.",
     ),
     Note(
         "Section 2.2, Appendices D and E",
@@ -36,23 +36,14 @@ NOT_CHECKED = (
         "confidence sequence, are quoted from other work.",
     ),
     Note(
-        "Theorems 3.1 and 4.2, Section 5",
-        "Passing from an inequality at each n and its limit to a statement about almost every path uses the quoted "
-        "limit theorems. The inequality and the limit are checked.",
-    ),
-    Note(
-        "Theorems 4.1 and E.1, Proposition E.4",
-        "Ville's inequality is quoted. It is checked on finite Bernoulli trees and by simulation, not for every "
-        "supermartingale.",
+        "Theorems 3.1, 4.1, 4.2 and E.1, Proposition E.4",
+        "Each step to a probability quotes Ville's inequality. It is checked on finite Bernoulli trees and by "
+        "simulation, not for every supermartingale.",
     ),
     Note(
         "Remarks 1 and 3; proof of Lemma B.4",
         "The remarks, and the aside on an unconstrained maximiser outside the interval, describe and assert no "
         "formula.",
-    ),
-    Note(
-        "Appendix F",
-        "The extension to continuous mixtures is stated without a formula.",
     ),
 )
 
@@ -62,9 +53,13 @@ EDITORIAL = (
         "Theorem 4.1 is cited for the Orabona-Jun mixture; Proposition E.4 seems to be meant.",
     ),
     Note(
-        "Lemmas B.3, B.4, B.7 and B.9, Corollary B.8",
-        "Their hypotheses allow V = 0, where their formulas divide by 0 or, in B.8, take ln ln 1. We read them with V"
-        " > 0. Lemmas B.1 and B.2 evaluate the prior at the best bet, so we read them with lambda* other than 0.",
+        "Section 4",
+        'The prior is said to be "not symmetric around 0". At m0 = 1/2 it is symmetric.',
+    ),
+    Note(
+        "Lemmas B.1 and B.2",
+        "They evaluate the prior at the best bet, so we read them with lambda* other than 0. That leaves out S = 0, "
+        "and with it V = 0.",
     ),
     Note(
         "Appendix B",

@@ -18,7 +18,7 @@ from proofs import (
     theorem_e1,
 )
 from proofs.claim import Claim, Result, Trial
-from proofs.notes import CONVENTIONS, EDITORIAL, NOT_CHECKED, Note
+from proofs.notes import CONVENTIONS, EDITORIAL, QUOTED, Note
 
 __all__ = ["EDITORIAL", "NOT_CHECKED", "RESULTS", "Note", "claims", "conventions"]
 
@@ -54,6 +54,11 @@ RESULTS: dict[str, Result] = {
         appendices_d_f.appendix_f,
     )
 }
+
+NOT_CHECKED = (
+    *(Note(result.name, f"Not encoded: {result.part.unchecked}.") for result in RESULTS.values() if result.part),
+    *QUOTED,
+)
 
 
 @cache

@@ -7,7 +7,7 @@ from sympy import Eq, Limit, Max, Min, Rational, exp, oo
 from sympy import log as ln
 
 from proofs.appendix_e import unrestricted
-from proofs.claim import Claim, aside, chain, result, step
+from proofs.claim import Claim, Part, aside, chain, result, step
 from proofs.explicit import as_printed, mended
 from proofs.families import bernoulli
 from proofs.notation import (
@@ -30,7 +30,12 @@ from proofs.shorthand import LEVEL
 from proofs.symbols import ville
 
 
-@result("5.1", "Proposition 5.1", "The aggregate has the best of both worlds")
+@result(
+    "5.1",
+    "Proposition 5.1",
+    "The aggregate has the best of both worlds",
+    part=Part("the regret bounds, and the growth bounds at each n", "the growth rates as limits along infinite paths"),
+)
 def proposition_5_1() -> Iterator[Claim]:
     some, share = [n >= 1], Min(s0, 1 - s0)
     logs = [ln(share) <= ln(s0), ln(share) <= ln(1 - s0)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sympy import Abs, Eq, Expr, Integral, Limit, Rational, exp, oo
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, result, sharpening, step
+from proofs.claim import Claim, Part, aside, result, sharpening, step
 from proofs.constants import bernstein_linear, bernstein_variance, uniform_offset
 from proofs.families import bernoulli, trials
 from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, x, y
@@ -21,45 +21,58 @@ def cover(g: Game) -> Iterator[Claim]:
             f"cover-round-{side}",
             f"A bet {side} the best one holds a share of it",
             ln(1 - lam * y) >= ln(1 - g.best * y) + ln(share),
-            between,
+            [*between, n >= 0],
             by=[Cases(lam >= 0)],
         )
         yield aside(
             f"cover-wealth-{side}",
             "The same, over the path",
             W(lam) >= exp(g.lnW_star) * share**n,
-            between,
+            [*between, n >= 0],
             by=[Cases(lam >= 0), Summed(f"cover-round-{side}")],
         )
         yield aside(
             f"cover-area-{side}",
             "The same, integrated",
             Integral(W(lam), (lam, start, stop)) >= exp(g.lnW_star) * (stop - start) / (n + 1),
+            [n >= 0],
             by=[Cases(Eq(g.best, end)), Integrated(f"cover-wealth-{side}", over=(lam, start, stop))],
         )
     yield aside(
         "cover",
         "The average bet is within a factor n + 1 of the best",
         Integral(W(lam), (lam, g.lo, g.hi)) >= exp(g.lnW_star) * (g.hi - g.lo) / (n + 1),
+        [n >= 0],
         by=["cover-area", Cite("rule/split", {a: g.lo, x: g.best, b: g.hi})],
     )
 
 
-@result("3.1", "Theorem 3.1", "The uniform mixture has regret at most ln(1 + n) + 1")
+@result(
+    "3.1",
+    "Theorem 3.1",
+    "The uniform mixture has regret at most ln(1 + n) + 1",
+    part=Part(
+        "the regret bound",
+        "the strong law, which is about infinite paths, and that its event has measure one",
+    ),
+)
 def theorem_3_1() -> Iterator[Claim]:
     bound = ln(1 + n) + uniform_offset
-    yield Claim("regret", "The regret bound", R_uniform <= bound, by=["uniform-mixture/unit-wealth", "no-offset"])
+    yield Claim(
+        "regret", "The regret bound", R_uniform <= bound, [n >= 0], by=["uniform-mixture/unit-wealth", "no-offset"]
+    )
     yield Claim(
         "regret-as-printed",
         "The regret bound, with equation (3) as printed",
         lnW_star - ln(1 / (m0 * (1 - m0)) * Integral(W(lam), (lam, lo, hi))) <= bound,
+        [n >= 0],
         by=["regret", ln(m0) <= 0, ln(1 - m0) <= 0],
     )
 
     def witness(drift: Expr, count: Expr) -> Expr:
         return drift**2 / (bernstein_linear * drift + bernstein_variance * count) - ln(1 + count) - uniform_offset
 
-    yield Claim(
+    yield step(
         "slln",
         "If |S|/n stays above any delta > 0, the lower bound on the log-wealth diverges",
         Eq(Limit(witness(delta * x, x), x, oo), oo),
@@ -72,6 +85,7 @@ def theorem_3_1() -> Iterator[Claim]:
         "no-offset",
         "The regret bound without its +1, an equality on constant paths of 0 or 1",
         R_uniform <= ln(1 + n),
+        [n >= 0],
         by=["cover", ln(exp(lnW_uniform)) >= ln(exp(lnW_star) / (n + 1))],
     )
     yield from cover(FULL)

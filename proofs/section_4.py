@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sympy import Abs, And, Basic, E, Eq, Expr, Limit, Max, Or, Rational, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, repair, result, step
+from proofs.claim import Claim, Part, aside, result, step
 from proofs.constants import (
     bernstein_linear,
     bernstein_variance,
@@ -53,14 +53,13 @@ from proofs.shorthand import (
     SMALL_DRIFT,
     SPREAD,
     envelope_rises,
+    lacks_variance,
     lnln,
     lnlnln,
     moderate_drift,
     tangent,
 )
 from proofs.symbols import Name, substitute, ville
-
-EMPTY = "V = 0 selects this branch, which then reads ln(0/0). Section 3 sets the regret to 0 there, so V > 0 is enough."
 
 
 def branches() -> dict[int, list[Basic]]:
@@ -88,10 +87,8 @@ def four_branches(
     """The form that Theorems 4.1 and E.1 share."""
     titles = ("small drift, best bet inside", "small drift, best bet at an end", "moderate drift", "large drift")
     for k, title in enumerate(titles, 1):
-        yield Claim(f"branch-{k}", f"Branch {k}: {title}", regret <= bound[k], [n >= 1, *given[k]], by=by[k])
-    yield repair(
-        "branch-3", "Branch 3, with V > 0", regret <= bound[3], [n >= 1, *given[3], V > 0], by=by[3], note=EMPTY
-    )
+        branch = Claim(f"branch-{k}", f"Branch {k}: {title}", regret <= bound[k], [n >= 1, *given[k]], by=by[k])
+        yield from lacks_variance(branch) if k == 3 else [branch]
     every = Or(*(And(*conditions) for conditions in given.values()))
     yield Claim("exhaustive", "The branches cover every case", every, by=cases_of(given))
 
@@ -173,13 +170,18 @@ def limit(name: str, title: str, expr: Expr, drift: Expr, value: Expr, *by: str)
     along = substitute(expr, {S: drift, V: x, beta_l: p, beta_u: q})
     positive = [variable > 0 for variable in (delta, p, q) if along.has(variable)]
     note = "Here x stands for V, p for beta_l and q for beta_u."
-    return Claim(name, title, Eq(Limit(along, x, oo), value), positive, by=by, note=note)
+    return step(name, title, Eq(Limit(along, x, oo), value), positive, by=by, note=note)
 
 
 @result(
     "4.2",
     "Theorem 4.2",
-    "The bounds and limits by which the wealth witnesses the strong law and the iterated logarithm",
+    "The wealth witnesses the strong law and the iterated logarithm",
+    part=Part(
+        "the bounds at each n that its proof displays, and the limits of their right sides",
+        "the theorem's own conclusions, which are about infinite paths: the eventual regret bound, the strong law, "
+        "the iterated logarithm, and that their event has measure one",
+    ),
 )
 def theorem_4_2() -> Iterator[Claim]:
     given, bound = branches(), bounds()

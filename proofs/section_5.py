@@ -9,7 +9,7 @@ from dataclasses import replace
 from sympy import Abs, And, Eq, Expr, Integral, Limit, Min, Ne, Piecewise, Rational, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, Family, aside, repair, result, sharpening, step
+from proofs.claim import Claim, Family, Part, aside, repair, result, sharpening, step
 from proofs.constants import branch_ratio, uniform_offset
 from proofs.families import LENGTHS, bernoulli
 from proofs.lemmas_b8_b10 import far_cost
@@ -97,7 +97,16 @@ def duality() -> Iterator[Claim]:
     )
 
 
-@result("section-5", "Section 5", "The growth rates, and KL_inf from Section 2.1", prose=True)
+@result(
+    "section-5",
+    "Section 5",
+    "The growth rates, and KL_inf from Section 2.1",
+    prose=True,
+    part=Part(
+        "the bounds at each n, for a path's empirical law",
+        "the almost-sure limits, which need the strong law and the continuity of KL_inf",
+    ),
+)
 def section_5() -> Iterator[Claim]:
     yield from (replace(claim, supplied=claim.id != "dual-null") for claim in duality())
     some, price = [n >= 1], ln(1 + n) + uniform_offset

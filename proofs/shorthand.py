@@ -1,11 +1,13 @@
 """Pieces that many of the paper's formulas share, and the two games in which its lemmas are played."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sympy import Abs, Basic, Eq, Expr, Integer, Integral, Not, Rational, evaluate, sqrt
 from sympy import log as ln
 
 from proofs import notation as the
+from proofs.claim import Claim, repair
 from proofs.constants import bernstein_linear, bernstein_variance, branch_ratio, drift_threshold, prior_scale
 from proofs.notation import Density, S, V, W, a, alpha, b, beta_l, lam, x
 from proofs.reasons import Cases, Cite
@@ -45,6 +47,16 @@ with evaluate(False):
     SPREAD = bernstein_linear * Abs(S) + bernstein_variance * V  # the denominator of Lemma B.9
     SMALL_DRIFT = Abs(S) < sqrt(drift_threshold * V)
     LARGE_DRIFT = sqrt(drift_threshold * V) <= Abs(S)
+
+
+def lacks_variance(claim: Claim) -> Iterator[Claim]:
+    """A statement that has no value at V = 0, as printed; then with V > 0."""
+    yield claim
+    note = (
+        "The hypothesis allows V = 0, where the formula has no value. "
+        "Section 3 sets the regret to 0 there, so V > 0 is enough."
+    )
+    yield repair(claim.id, f"{claim.title}, with V > 0", claim.states, [*claim.given, V > 0], by=claim.by, note=note)
 
 
 def moderate_drift() -> list[Basic]:

@@ -1,5 +1,7 @@
 """Audit of arXiv:2604.20172v2, and its betting strategies."""
 
+import sys
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -24,4 +26,6 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'verify' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    sympy = sys.modules.get("sympy")
+    with sympy.evaluate(True) if sympy else nullcontext():  # the caller may have turned it off
+        return getattr(import_module(_HOMES[name]), name)

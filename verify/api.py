@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from os.path import realpath
+from os.path import realpath, relpath
 from pathlib import Path
 
 from verify.audit import baseline as baselines
 from verify.audit import files, run, witness
+from verify.audit.authorship import is_ours, stamped
 from verify.audit.baseline import Comparison
 from verify.audit.model import Effort, Outcome, Report
 from verify.audit.run import Options
 from verify.audit.select import Selection, select
-from verify.audit.workers import ENGINE, Workers
+from verify.audit.workers import Workers, engine
 from verify.errors import InputError
-from verify.language.own import own_claim
+from verify.language.own import OWN, own_claim
 
 DEFAULT_OUT = Path("reports")
 File = str | Path
@@ -38,7 +39,7 @@ def run_audit(
     scheduler: str | None = None,
 ) -> Report:
     """`verify audit`. It writes files only if `out` names a folder."""
-    with ENGINE:
+    with engine():
         options = _options(seed, effort, settings)
         selection = select([labels] if isinstance(labels, str) else labels, claims)
     return audit(selection, options, Workers(jobs, scheduler), None if out is None else Path(out)).report
@@ -53,19 +54,19 @@ def check_claim(
     settings: Mapping[str, object] | None = None,
 ) -> Outcome:
     """`verify claim`."""
-    with ENGINE:
+    with engine():
         return run.one_claim(own_claim(states, given or ""), _options(seed, effort, settings))
 
 
 def replay(file: File) -> witness.Replay:
     """`verify replay`."""
-    with ENGINE:
+    with engine():
         return witness.replay(file)
 
 
 def diff(old: File | Report, new: File | Report) -> Comparison:
     """`verify diff`. Each side is a report, a baseline, or the file of one."""
-    with ENGINE:
+    with engine():
         return baselines.diff(*(side if isinstance(side, Report) else files.read_report(side) for side in (old, new)))
 
 
@@ -78,26 +79,40 @@ def audit(
     update: bool = False,
 ) -> Audited:
     """Check every input and output, run the audit, and write its files all together."""
-    _check_places(options, out, baseline, update)
+    _check_places(selection, options, out, baseline, update)
+    source = _source(selection, baseline)
     old = _read_baseline(baseline, update) if baseline else None
     if old and not update:
-        baselines.in_scope(old, selection.labels, selection.claims)
-    with ENGINE:
+        baselines.in_scope(old, selection.labels, selection.claims, source)
+    with engine():
         stored = (old, baselines.replay_stored(old, options.settings, selection.claims)) if old else None
     report = run.audit(selection, options, workers, stored)
+    for outcome in report.claims:
+        outcome.file = source if outcome.result == OWN else ""
     here = Workers(jobs=1) if workers.scheduler else replace(workers, progress=None)
-    written = {out / name: content for name, content in _report_files(report, selection, here)} if out else {}
+    written = {out / name: (kind, data) for name, kind, data in _report_files(report, selection, here)} if out else {}
     if baseline and update:
-        written[baseline] = files.encode(baselines.updated(old, report))
+        written[baseline] = "report", files.encode(baselines.updated(old, report))
     files.write(written, _earlier_witnesses(out) if out else ())
-    return Audited(report, baselines.compare(stored[0], report, stored[1]) if stored else None)
+    return Audited(report, baselines.compare(stored[0], report, stored[1], update) if stored else None)
 
 
 def _options(seed: int, effort: Effort, settings: Mapping[str, object] | None) -> Options:
     return Options(seed, effort, {name: str(value) for name, value in (settings or {}).items()})
 
 
-def _check_places(options: Options, out: Path | None, baseline: Path | None, update: bool) -> None:
+def _source(selection: Selection, baseline: Path | None) -> str:
+    """The claims file, as seen from the baseline, so that the folder in which the command runs does not matter."""
+    if selection.file is None:
+        return ""
+    with suppress(ValueError):  # on another drive
+        return Path(relpath(selection.file.resolve(), baseline.resolve().parent if baseline else Path.cwd())).as_posix()
+    return selection.file.name
+
+
+def _check_places(
+    selection: Selection, options: Options, out: Path | None, baseline: Path | None, update: bool
+) -> None:
     if update and not baseline:
         raise InputError("--update needs --baseline FILE")
     if update and options.values:
@@ -106,12 +121,18 @@ def _check_places(options: Options, out: Path | None, baseline: Path | None, upd
         raise InputError(f"a what-if run never overwrites the default report: choose a folder other than {out}")
     if out and baseline and realpath(baseline) == realpath(out / "report.json"):
         raise InputError(f"this audit would overwrite its baseline {baseline}: copy it, or choose another --out")
-    names = ("report.json", "report.md", "report.html", "referee.md", "junit.xml", "figures/any", "witnesses/any")
-    files.check_writable([out / name for name in names if out] + ([baseline] if baseline and update else []))
+    places = {baseline: "report"} if baseline and update else {}
+    if out:
+        from verify.report.views import pages
+
+        places |= {out / name: "page" for name in pages(not selection.labels and not options.values)}
+        places |= {out / files.witness_name(id_): "witness" for id_ in selection.claims}
+        places[out / "report.json"] = "report"
+    files.check_places(places)
 
 
 def _read_baseline(file: Path, update: bool) -> Report | None:
-    """An update starts afresh from a missing or truncated file, and never overwrites a foreign or newer one."""
+    """An update starts afresh from a missing file, or from one of ours that is truncated."""
     if update:
         with suppress(files.TruncatedError):
             return files.read_report(file) if file.exists() else None
@@ -119,13 +140,13 @@ def _read_baseline(file: Path, update: bool) -> Report | None:
     return files.read_report(file)
 
 
-def _report_files(report: Report, selection: Selection, workers: Workers) -> Iterator[tuple[str, bytes]]:
+def _report_files(report: Report, selection: Selection, workers: Workers) -> Iterator[tuple[str, str, bytes]]:
     from verify.report.views import views  # slow to load, and most calls write nothing
 
-    yield from views(report, selection.claims, workers).items()
+    yield from ((name, "page", stamped(page)) for name, page in views(report, selection.claims, workers).items())
     for outcome in _witnessed(report):
-        yield files.witness_name(outcome.id), files.encode(witness.witness_file(outcome, report.settings))
-    yield "report.json", files.encode(report)
+        yield files.witness_name(outcome.id), "witness", files.encode(witness.witness_file(outcome, report.settings))
+    yield "report.json", "report", files.encode(report)
 
 
 def _witnessed(report: Report) -> list[Outcome]:
@@ -135,5 +156,6 @@ def _witnessed(report: Report) -> list[Outcome]:
 def _earlier_witnesses(out: Path) -> list[Path]:
     """The witness files that the report now in `out` wrote. Any others there are the user's."""
     with suppress(InputError):
-        return [out / files.witness_name(was.id) for was in _witnessed(files.read_report(out / "report.json"))]
+        earlier = (out / files.witness_name(was.id) for was in _witnessed(files.read_report(out / "report.json")))
+        return [file for file in earlier if is_ours(file, "witness")]
     return []

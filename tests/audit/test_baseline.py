@@ -33,7 +33,6 @@ def test_what_a_seed_or_platform_changes_is_no_regression():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"verdict": "proved"}, "the verdict changed from holds to proved"),
         ({"verdict": "inconclusive"}, "the verdict changed from holds to inconclusive"),
         ({"states": "R_oj >= -1"}, "the statement changed from [R_oj >= 0] to [R_oj >= -1]"),
         ({"given": "n > 1"}, "the statement's hypothesis changed from [] to [n > 1]"),
@@ -42,6 +41,11 @@ def test_what_a_seed_or_platform_changes_is_no_regression():
 )
 def test_each_change_is_named(change, message):
     assert regressions(report(replace(TRUE, **change), PLAIN, FALSE)) == [f"A/true: {message}"]
+
+
+def test_a_proof_is_no_regression_but_losing_one_is():
+    assert regressions(report(replace(TRUE, verdict="proved", cases=300), PLAIN, FALSE)) == []
+    assert regressions(report(TRUE, replace(PLAIN, verdict="holds"), FALSE))
 
 
 def test_less_effort_is_allowed_fewer_cases_but_not_none():

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from verify.audit import files
+from verify.audit.authorship import stamped
 from verify.errors import InputError
 
 MINIMAL = json.dumps(
@@ -30,13 +31,20 @@ MINIMAL = json.dumps(
 )
 
 
+OLD, NEW = stamped(b"old"), stamped(b"new")
+
+
+def pages(*names):
+    return dict.fromkeys(names, ("page", NEW))
+
+
 def contents(folder):
     return {str(file.relative_to(folder)): file.is_file() and file.read_bytes() for file in folder.rglob("*")}
 
 
 @pytest.fixture
 def earlier(tmp_path):
-    files.write({tmp_path / name: b"old" for name in ("a", "sub/b", "sub/stale", "mine")})
+    files.write({tmp_path / name: ("page", OLD) for name in ("a", "sub/b", "sub/stale", "mine")})
     return contents(tmp_path)
 
 
@@ -73,8 +81,8 @@ def test_other_files_say_what_they_are(tmp_path, content, message):
 
 
 def test_writing_replaces_and_removes_only_what_it_is_told(tmp_path, earlier):
-    files.write({tmp_path / "a": b"new", tmp_path / "sub/b": b"new"}, [tmp_path / "sub/stale", tmp_path / "sub/b"])
-    assert contents(tmp_path) == {"a": b"new", "sub": False, "sub/b": b"new", "mine": b"old"}
+    files.write(pages(tmp_path / "a", tmp_path / "sub/b"), [tmp_path / "sub/stale", tmp_path / "sub/b"])
+    assert contents(tmp_path) == {"a": NEW, "sub": False, "sub/b": NEW, "mine": OLD}
 
 
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
@@ -88,7 +96,7 @@ def test_a_fault_at_the_last_file_changes_nothing(tmp_path, earlier, monkeypatch
 
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises((InputError, KeyboardInterrupt)):
-        files.write({tmp_path / "a": b"new", tmp_path / "sub/b": b"new"}, [tmp_path / "sub/stale"])
+        files.write(pages(tmp_path / "a", tmp_path / "sub/b"), [tmp_path / "sub/stale"])
     assert contents(tmp_path) == earlier
 
 
@@ -97,13 +105,13 @@ def test_ctrl_c_between_renames_waits_for_the_rest(tmp_path, earlier, monkeypatc
     monkeypatch.setattr(Path, "replace", lambda *paths: (rename(*paths), signal.raise_signal(signal.SIGINT)))
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
-        files.write({tmp_path / "a": b"new", tmp_path / "sub/b": b"new"})
+        files.write(pages(tmp_path / "a", tmp_path / "sub/b"))
     signal.signal(signal.SIGINT, before)
-    assert contents(tmp_path) == earlier | {"a": b"new", "sub/b": b"new"}
+    assert contents(tmp_path) == earlier | {"a": NEW, "sub/b": NEW}
 
 
 @pytest.mark.parametrize("name", ["a/under-a-file", "sub", "x" * 300])
 def test_an_impossible_place_is_found_without_writing(tmp_path, earlier, name):
     with pytest.raises(InputError, match="cannot write"):
-        files.check_writable([tmp_path / "new/folder/file", tmp_path / name])
+        files.check_places({tmp_path / "new/folder/file": "page", tmp_path / name: "page"})
     assert contents(tmp_path) == earlier

@@ -11,7 +11,7 @@ from sympy import E, Eq, Limit, Rational, evaluate, log, oo
 from proofs import paper
 from proofs.notation import alpha, t, x
 from verify import run_audit
-from verify.audit.conclude import cited, conclude
+from verify.audit.conclude import cited, conclude, unreachable
 from verify.audit.examine import examine
 from verify.audit.files import read_report
 from verify.language.own import read_settings
@@ -25,6 +25,16 @@ FINDINGS = {
     "section-5/suboptimal": ("violated", "needs rewording"),
     "5.1/ville": ("violated", "changes a result"),
     "5.1/second-ville": ("violated", "harmless"),
+    **dict.fromkeys(["B.3/lower", "B.3/upper", "B.3/floor"], ("undefined", "needs rewording")),
+    **dict.fromkeys(
+        [
+            "B.7/bet",
+            "B.7/regret",
+        ],
+        ("undefined", "needs rewording"),
+    ),
+    "B.8/form": ("violated", "needs rewording"),
+    "B.9/quadratic": ("undefined", "needs rewording"),
     "B.5/best-6": ("violated", "harmless"),
     "B.6/weight": ("violated", "harmless"),
     "B.7/far-2": ("violated", "harmless"),
@@ -56,6 +66,8 @@ def test_the_baseline_has_these_findings_and_no_open_claim():
     assert {claim.id for claim in baseline.claims} == reachable
     assert {claim.id for claim in baseline.claims if claim.verdict not in ("proved", "holds")} == set(FINDINGS)
     lemmas = [claim for claim in baseline.claims if claim.result.startswith("B.") and claim.kind == "statement"]
+    by_id = {claim.id: claim for claim in baseline.claims}
+    lemmas = [by_id[claim.repairs[0]] if claim.repairs else claim for claim in lemmas]
     assert all(claim.verdict == "proved" and claim.cases >= 10_000 and claim.decided >= 10 for claim in lemmas)
 
 
@@ -77,7 +89,7 @@ def test_a_smaller_prior_scale_breaks_monotonicity_and_opens_what_rests_on_it():
     lemma = outcome("B.1/regret", prior_scale="6*e")
     assert lemma.verdict == "holds"
     assert lemma.open_link.startswith("robbins-prior/scale")
-    assert outcome("B.9/quadratic", prior_scale="6*e").verdict == "proved"
+    assert outcome("B.9/quadratic-mended", prior_scale="6*e").verdict == "proved"
 
 
 def test_a_proof_and_a_counterexample_together_are_inconclusive():
@@ -120,3 +132,14 @@ def test_a_limit_whose_sign_sympy_mistakes_gets_no_wrong_verdict(value, wrong):
 def test_constants_are_not_refuted_by_a_family_that_does_not_refute_them(change):
     claim = paper.claims()["4.1/ville"]
     assert examine(replace(claim, on=replace(claim.on, **change)), {}, 0, "quick").verdict == "inconclusive"
+
+
+def test_a_case_is_called_empty_only_if_the_claim_named_empties_it():
+    claim = paper.claims()["B.7/case-1"]
+    assert unreachable(claim, {})
+    assert not unreachable(replace(claim, void_by="B.7/setting"), {})
+    assert not unreachable(replace(claim, given=claim.given[:-1]), {})
+
+
+def test_the_first_case_of_e2_is_strict():
+    assert Fraction(outcome("E.2/share-1").witness.params["lam"]) < -1

@@ -15,11 +15,11 @@ QUICK = ("--effort", "quick")
 CLAIMS = """
 [[claim]]
 id = "true"
-title = "[bold]brackets[/x] \\u001b[31m"
+title = "[bold]brackets[/x] \\u009b[31m"
 states = "abs(S) <= n"
 [[claim]]
 id = "false/one"
-title = "[bold]brackets[/x] \\u001b[31m"
+title = "[bold]brackets[/x] \\u009b[31m"
 states = "S <= 3"
 """
 
@@ -110,7 +110,7 @@ def test_an_audit_writes_its_files_and_its_witnesses_replay(verify):
     code, out, errors = verify("audit", "--claims", "c.toml", "--out", "out", *QUICK)
     assert code == 0
     assert "[bold]brackets[/x]" in out
-    assert "\x1b" not in out
+    assert "\x9b" not in out
     assert "auditing" in errors
     assert {"report.json", "report.md", "report.html", "referee.md", "junit.xml"} <= set(os.listdir("out"))
     assert os.listdir("out/witnesses") == ["false--one.json"]

@@ -11,13 +11,17 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from verify.audit.authorship import stamped
+from verify.audit.files import encode
+from verify.audit.model import Report
+
 VERIFY = [sys.executable, "-m", "verify"]
 UNFORKED = [
     sys.executable,
     "-c",
     "from verify.audit import workers; workers.CAN_FORK = False; import verify.cli as c; c.main()",
 ]
-EARLIER = {"report.json": b"the earlier report", "report.md": b"its page"}
+EARLIER = {"report.json": encode(Report(seed=0, claims=[])), "report.md": stamped(b"its page")}
 
 
 @pytest.fixture
@@ -147,7 +151,7 @@ def test_a_closed_pipe(arguments):
     os.close(reading)
     done = subprocess.run([*VERIFY, *arguments], stdout=writing, stderr=subprocess.PIPE, text=True)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (141, "verify: the output was closed before it was all written\n")
+    assert (done.returncode, done.stderr) == (141, "")
 
 
 def test_help_loads_no_mathematics():

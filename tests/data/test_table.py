@@ -43,10 +43,34 @@ def read(content, **options):
         ("Title\nid,x\n1,0.5\n2,0.25\n3,1\n", "2"),
         (",0\n0,0.5\n1,0.25\n2,1\n", "0"),
         ("id,2019,2020\n1,9,0.5\n2,9,0.25\n3,9,1\n", "2020"),
+        ("note,x\n" + "a" * 150_000 + ",0.5\nb,0.25\nc,1\n", "x"),
+        ('"a"\t"x"\n"1"\t3\t0.5\n"2"\t4\t0.25\n"3"\t4\t1\n', "x"),
+        ('"a" "x"\n"1" "b c" 0.5\n"2" "d" 0.25\n"3" "e" 1\n', "x"),
+        ('"a" "x"\n"1" 3 0.5\n"2" 4 0.25\n"3" 4 1\n', "2"),
+        ('"x"\n"1" 0.5\n"2" 0.25\n"3" 1\n', None),
+        ("x\n1\t0.5\n2\t0.25\n3\t1\n", "x"),
+        ("1.0e+00 5.0e-01\n2.0e+00 2.5e-01\n3.0e+00 1.0e+00\n", "2"),
+        ("# t x\n1.0e+00 5.0e-01\n2.0e+00 2.5e-01\n3.0e+00 1.0e+00\n", "x"),
+        ("# run 5 of the day\n1.0e+00 5.0e-01\n2.0e+00 2.5e-01\n3.0e+00 1.0e+00\n", "2"),
+        ("# 2024-05-01, run 5\n5.0e-01\n2.5e-01\n1.0e+00\n", None),
+        ("# t,x\n1.0e+00,5.0e-01\n2.0e+00,2.5e-01\n3.0e+00,1.0e+00\n", "x"),
+        ("   1    0.5\n  10   0.25\n 100      1\n", "2"),
+        ("x\n50%\n25.0%\n100 %\n", None),
+        ("id;x\na;50,0 %\nb;25 %\nc;100 %\n", "x"),
+        ("tags,x\na;b,0.5\nc;d;e,0.25\nf;g,1\n", "2"),
+        ("a;b,0.5\nc;d,0.25\nf;g,1\n", "2"),
+        ("film,x\nUp,0.5\nTotal Recall,0.25\nMean Girls,1\n", "x"),
+        ("name,x,remark\nAnn,0.5,good\nBob,0.25,poor\nMax,1,average\n", "x"),
     ],
 )
 def test_files_as_people_save_them(content, column):
-    assert read(content, column=column) == CLEAN
+    found = read_column(content if isinstance(content, bytes) else content.encode(), Null(0, (-1, 1)), column)
+    assert [2 * found.steps[place] for place in found.order] == CLEAN
+
+
+def test_percentages_are_not_tested_against_bounds_in_percent():
+    with pytest.raises(InputError, match="share of 1"):
+        read_column(b"63.7%\n", Null(50, (0, 100)))
 
 
 @pytest.mark.parametrize(
@@ -61,6 +85,11 @@ def test_files_as_people_save_them(content, column):
         ("a;x\n1;1.234,5\n2;-,5\n", {"column": "x"}, [Fraction(2469, 2), Fraction(-1, 2)]),
         ("1.234\n010\n", {}, [Fraction(1234, 1000), 10]),
         ("0\n1\n", {"header": True}, [1]),
+        ("0\n0.5\n", {"header": False}, [0, Fraction(1, 2)]),
+        ("0\n0.5\n1\n", {}, [0, Fraction(1, 2), 1]),
+        ("0,1\n0.5,0.25\n", {"header": True, "column": "1"}, [Fraction(1, 4)]),
+        ("won\nTrue\nFALSE\ntrue\n", {}, [1, 0, 1]),
+        ("id,won\na,False\nb,True\n", {"column": "2"}, [0, 1]),
         ("a,1\n2,3\n", {"column": "2", "header": False}, [1, 3]),
     ],
 )
@@ -110,6 +139,16 @@ def test_a_bad_cell_is_named_even_in_the_first_row(cell, row):
         ("id,x,y\n1,1,1\n2,1\n", "x", "row 3: '2,1' has 2 cells where 3"),
         ('x,note\n1,"open\n0,b\n', "x", "row 2: its quotes"),
         ("id,x\na,1\nb,0\nTotal,1\n", "x", "row 4: 'Total' looks like a summary"),
+        ("0\n" + "0.99\n" * 12, None, "row 1 may be a header or data"),
+        ("0\nTrue\nFalse\n", None, "row 1 may be a header or data"),
+        ("0,1\n0.2,0.9\n0.3,0.8\n", "1", "row 1 may be a header or data"),
+        ("0,1,2\n1,0,1\n1,1,1\n", "1", "row 1 may be a header or data"),
+        ("id,x\na,1\nb,0\nAverage,0.7\nStd dev,0.14\n", "x", "row 4: 'Average' looks like a summary"),
+        ("id,x\na,1\nb,0\nAverage score,0.53\n", "x", "row 4: 'Average score' looks like a summary"),
+        ("id,who,x\n1,a,1\n2,b,0\n,Average,0.53\n", "x", "row 4: 'Average' looks like a summary"),
+        ("x,who\n1,a\n0,b\n0.5,Mean\n", "x", "row 4: 'Mean' looks like a summary"),
+        ("id,x\n1,1\n2,0\n3,0\nKeskiarvo,0.33\n", "x", "row 5: 'Keskiarvo' looks like a summary"),
+        ("x\n50%\n0.25\n75%\n10%\n", None, "row 3: '0.25' is not a finite number like the others"),
         (b"PK\x03\x04\x14\x00\x00\x00", None, "not a text file"),
     ],
 )

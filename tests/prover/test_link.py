@@ -1,5 +1,6 @@
 """Each way in which the checker could be led to a false proof, beside a true claim that it does prove that way."""
 
+from contextlib import suppress
 from dataclasses import replace
 from operator import add, mul, sub, truediv
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from sympy import Abs, And, E, Eq, Integer, Integral, Le, Limit, Ne, Not, Or, Rational, evaluate, log, oo, sqrt
 
 from proofs.claim import Claim, Trial
-from proofs.notation import S, V, W, a, alpha, b, f, hi, lam, lnW_oj, lo, m0, n, p, pi_oj, pi_uniform, total, x, y
+from proofs.notation import S, V, W, a, alpha, b, df, f, hi, lam, lnW_oj, lo, m0, n, p, pi_oj, pi_uniform, total, x, y
 from proofs.priors import OJ, UNIFORM
 from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Slope, Summed
 from proofs.symbols import Name, build, ville
@@ -94,7 +95,7 @@ def test_a_variable_that_stands_for_an_observation_is_not_captured_by_a_sum():
 
 def test_summing_keeps_the_direction_and_loses_strictness():
     assert closes(S <= n, by=[Summed("lemma")], lemma=(y < 1, []))
-    assert not closes(S < n, by=[Summed("lemma")], lemma=(y < 1, []))  # the empty path
+    assert not closes(S < n, [n >= 0], by=[Summed("lemma")], lemma=(y < 1, [n >= 0]))  # the empty path
     assert not closes(S >= 2 * n, by=[Summed("lemma")], lemma=(Ne(y, 2), []))
     assert not closes(S >= 2 * n, by=[Summed("lemma")], lemma=(build(And, y < 2, y > -2), []))
 
@@ -254,3 +255,30 @@ def test_a_wrong_certificate_from_the_search_is_refused(monkeypatch, fault):
     monkeypatch.setattr(facts, "candidates", candidates)
     assert not closes(x >= 1, [x > 0])
     assert not closes(x - x**2 >= 0, [x > 0])
+
+
+def test_a_derivative_takes_no_sign_on_sympys_word():
+    assert not closes(parse("x*max(ln(1 + 1/10**12) - 1/10**13, 0) <= 0"), [x > 0], by=[Slope(x, 0)])
+    assert closes(parse("x*max(ln(1 + 1/10**12) - 1/10**13, 0) >= 0"), [x > 0], by=[Slope(x, 0)])
+
+
+def test_a_name_hides_no_bound_variable_from_a_guard():
+    w, step, event = Name("w", "w", "", x), Name("w", "w", "", y), Name("w", "w", "", ville(lnW_oj))
+    with suppress(InputError):
+        assert not closes(Integral(w, (x, 0, 1)) > 5, [x > 5])
+    with pytest.raises(InputError):
+        closes(Eq(df(step), -total(y / (1 - y * y))))
+    assert not closes(event, [lnW_oj <= log(1 / alpha)])
+
+
+@pytest.mark.parametrize("name", ["between", "t", "tt", "ttt"])
+def test_the_point_between_is_no_name_of_the_claim(name):
+    shared = Name(name, r"\tau")
+    assert not closes(x <= 0, [x > 0, shared > x], by=[Slope(x, 0)])
+
+
+def test_the_checker_shares_the_searchs_domain():
+    assert closes(n >= 1)
+    assert closes(n >= 1, [n <= 5])
+    assert not closes(n >= 1, [n >= 0])
+    assert not closes(n >= 1, [n >= 0], by=["lemma"], lemma=(n >= 1, []))

@@ -13,7 +13,9 @@ def test_the_whole_paper_fits_one_screen_with_its_findings_first(whole, printed)
     assert max(map(len, lines)) <= 80
     assert "changes a result" in lines[1]
     for label in paper.RESULTS:
-        assert any(re.search(rf"(^| ){re.escape(label)} +(proved|violated)", line) for line in lines), label
+        assert any(re.search(rf"(^| ){re.escape(label)} +(proved|violated|in part|steps)", line) for line in lines), (
+            label
+        )
 
 
 def test_a_what_if_run_leads_with_what_changed_and_still_fits(whole, printed):

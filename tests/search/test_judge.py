@@ -11,12 +11,13 @@ from numpy.random import default_rng
 from sympy import Rational, evaluate
 
 from proofs.paper import claims
-from verify.audit import judge as judging
+from verify.audit import evidence as judging
 from verify.audit.judge import judge
 from verify.audit.witness import reproduces
 from verify.decide import Certificate
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
+from verify.prover.citations import library
 from verify.search import genes, screen
 from verify.search.hunt import Budget, _alike, _recounted, hunt
 from verify.search.space import Space
@@ -29,8 +30,11 @@ HARD = json.loads((HERE / "hard_claims.json").read_text())
 STATEMENTS = [
     claim.id
     for claim in claims().values()
-    if claim.kind == "statement" and claim.result[0] in "345BE" and claim.on is None and not claim.exists
-    if getattr(claim.states, "rel_op", "") in ("<=", ">=") and not claim.id.endswith("/branch-3")
+    if (claim.kind == "statement" or claim.title.endswith("V > 0"))
+    and claim.result[0] in "345BE"
+    and claim.on is None
+    and not claim.exists
+    if getattr(claim.states, "rel_op", "") in ("<=", ">=") and claim.id not in library().repairs
 ]
 # Four ones and two quarters, at m0 = 1/2. No small change lowers 4.1/branch-1's slack, but one value near 0.19 does.
 TRAP = np.array([0, 0, genes.FREE, 1, 0, 1, 0, log(4), -1, log(1 / 2 + 1e-9), log(2)])
@@ -125,10 +129,10 @@ def test_ties_identities_and_undefined_sides(states, given, verdict):
     assert judge(problem(states, given), 0, "quick").verdict == verdict
 
 
-def test_overflow_is_counted_as_undecided():
-    outcome = judge(problem("exp(lnW_star) >= 1/2"), 0, "quick")
-    assert outcome.verdict == "holds"
-    assert outcome.undecided > 100
+def test_overflow_is_rescaled_or_else_counted_as_undecided():
+    once, twice = (judge(problem(f"{side} >= 1/2"), 0, "quick") for side in ("exp(lnW_star)", "exp(exp(lnW_star))"))
+    assert (once.verdict, once.undecided) == ("holds", 0)
+    assert twice.undecided > 100
 
 
 def test_a_result_does_not_depend_on_what_ran_before():

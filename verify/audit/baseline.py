@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import get_args
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from verify.audit.model import FAILING, Effort, Outcome, Report, Verdict
 from verify.audit.select import covers
 from verify.audit.witness import reproduces
 from verify.errors import InputError
-from verify.language.own import own_claim, read_settings
+from verify.language.own import OWN, own_claim, read_settings
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
 
@@ -30,13 +31,36 @@ class Comparison:
     added: list[str]  # the ids that only the newer report has
 
 
-def in_scope(old: Report, labels: list[str], claims: Container[str]) -> list[Outcome]:
-    """The stored claims that an audit of `labels` answers for."""
-    same = old.labels == labels
-    stored = [was for was in old.claims if same or was.id in claims or covers(labels, was.id, was.result)]
-    if not stored:
+def answered_for(old: Report, labels: list[str], claims: Container[str], file: str, surely: bool) -> list[Outcome]:
+    """The stored claims that an audit of `labels` and of a claims `file` covers, or would if they had not gone.
+
+    A file that has moved is known by an id that it kept. To be `surely` the same, it must have kept its name too.
+    """
+    own = [was for was in old.claims if was.result == OWN]
+    files = {was.file for was in own if was.file == file} or {
+        was.file
+        for was in own
+        if was.id in claims and (not surely or not was.file or PurePath(was.file).name == PurePath(file).name)
+    }
+    return [
+        was
+        for was in old.claims
+        if was.id in claims
+        or (
+            (old.labels == labels or covers(labels, was.id, was.result))
+            and (was.result != OWN or was.file in files or was.id in labels)
+        )
+    ]
+
+
+def in_scope(old: Report, labels: list[str], claims: Container[str], file: str) -> list[Outcome]:
+    if not (stored := answered_for(old, labels, claims, file, surely=False)):
         raise InputError("there is nothing to compare: the older report holds none of these claims")
     return stored
+
+
+def _file(report: Report) -> str:
+    return next((outcome.file for outcome in report.claims if outcome.file), "")
 
 
 def replayable(outcome: Outcome) -> bool:
@@ -82,9 +106,10 @@ def with_stored(outcomes: list[Outcome], old: Report, replayed: Replayed) -> lis
     return list(map(merged, outcomes))
 
 
-def compare(old: Report, new: Report, replayed: Replayed) -> Comparison:
+def compare(old: Report, new: Report, replayed: Replayed, updating: bool = False) -> Comparison:
     current = {outcome.id: outcome for outcome in new.claims}
-    stored = in_scope(old, new.labels, current)
+    scope = old, new.labels, current, _file(new)
+    stored = answered_for(*scope, surely=True) if updating else in_scope(*scope)
     regressions = [
         f"{was.id}: {change}"
         for was in stored
@@ -120,13 +145,14 @@ def _changes(was: Outcome, now: Outcome, old: Report, new: Report, replayed: Rep
     for name in redefined(was, old.definitions, new.definitions):
         before, after = old.definitions[name], new.definitions.get(name, "")
         yield f"the statement changed: {name} was [{before}] and is now [{after}]"
-    if was.verdict != now.verdict:
+    if was.verdict != now.verdict and (was.verdict, now.verdict) != ("holds", "proved"):
         yield f"the verdict changed from {was.verdict} to {now.verdict}"
     if replayed.get(was.id, was.verdict) != was.verdict and not _restated(was, now):
         yield "the stored counterexample no longer reproduces"
     # A search stops at a counterexample, so a finding's count says nothing.
     levels = max(0, get_args(Effort).index(old.effort) - get_args(Effort).index(new.effort))
     counted = was.verdict not in FAILING and now.verdict not in FAILING and was.cases >= FEW
+    counted &= (was.verdict, now.verdict) != ("holds", "proved")
     if counted and now.cases * COLLAPSE ** (1 + levels) < was.cases:
         yield f"coverage collapsed from {was.cases:,} cases to {now.cases:,}"
 
@@ -135,13 +161,10 @@ def updated(old: Report | None, new: Report) -> Report:
     """The baseline after `--update`. The claims that this audit did not cover stay as they were."""
     current = {outcome.id: outcome for outcome in new.claims}
     new = replace(new, versions={}, constants=[])
-    if old is None or old.labels == new.labels:
+    if old is None:
         return new
-    claims = [
-        current.pop(was.id, was)
-        for was in old.claims
-        if was.id in current or not covers(new.labels, was.id, was.result)
-    ]
+    gone = {was.id for was in answered_for(old, new.labels, current, _file(new), surely=True)} - current.keys()
+    claims = [current.pop(was.id, was) for was in old.claims if was.id not in gone]
     audited = {outcome.id for outcome in new.claims}
     if not (kept := [was for was in claims if was.id not in audited]):
         return new

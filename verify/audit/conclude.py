@@ -1,9 +1,11 @@
 """What follows from the outcomes together: which claims are proved, and how much each finding matters."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from msgspec.structs import replace
+from sympy import Lt
 
 from proofs import paper
 from proofs.claim import Claim
@@ -24,6 +26,16 @@ def cited(id_: str) -> frozenset[str]:
 @cache
 def _citations() -> Closure:
     return Closure(library(), lambda _: Attempt(None))
+
+
+def unreachable(claim: Claim, settings: Settings) -> bool:
+    """Whether the claim that it names in `void_by` is proved, and contradicts its hypothesis."""
+    if not claim.void_by:
+        return False
+    known = library()
+    absurd = dataclasses.replace(claim, states=Lt(1, 0, evaluate=False), by=[claim.void_by])
+    closure = Closure(known, lambda id_: attempt(known.claims[id_], settings))
+    return not attempt(absurd, settings).gap and not any(closure.proof(id_).gap for id_ in known.uses(absurd))
 
 
 def conclude(outcomes: Sequence[Outcome], settings: Settings, links: Mapping[str, Attempt] = {}) -> list[Outcome]:
@@ -77,7 +89,8 @@ def _severity(claim: Claim, outcome: Outcome) -> Severity:
     """A step with a repair leaves its result standing; so does a slip in prose, or a gap in a formula's domain."""
     if claim.kind == "step" and claim.id in library().repairs:
         return "harmless"
-    if claim.kind == "step" or outcome.verdict == "undefined" or paper.RESULTS[claim.result].prose:
+    assumed = any(library().claims[id_].states == claim.states for id_ in library().repairs.get(claim.id, []))
+    if claim.kind == "step" or outcome.verdict == "undefined" or assumed or paper.RESULTS[claim.result].prose:
         return "needs rewording"
     return "changes a result"
 

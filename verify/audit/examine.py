@@ -1,14 +1,18 @@
 """One work unit: all the evidence on one claim that does not depend on other claims' verdicts."""
 
+import dataclasses
+
 from msgspec.structs import replace
 from sympy import Limit
 
 from proofs.claim import Claim, Family, Trial
 from verify.audit.asymptotic import check_limit, refute_constants
+from verify.audit.budgets import BUDGETS
 from verify.audit.families import check_family
-from verify.audit.judge import BUDGETS, judge
+from verify.audit.judge import judge
 from verify.audit.model import Effort, Outcome
 from verify.audit.trials import check_trial
+from verify.language.own import OWN
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
 from verify.prover.citations import library
@@ -28,6 +32,8 @@ def _evidence(claim: Claim, settings: Settings, seed: int, effort: Effort, close
         return check_family(problem)
     # Searching a step whose link is closed only guards the checker, unless a changed constant has broken what it cites.
     guard = closed and claim.kind == "step" and not settings
+    if not closed and claim.kind != "step" and claim.result != OWN:
+        return judge(problem, seed, effort, dataclasses.replace(BUDGETS["statement"][effort], exact=16))
     return judge(problem, seed, effort, BUDGETS["closed step"][effort] if guard else None)
 
 

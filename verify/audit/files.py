@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from errno import EISDIR
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from secrets import token_hex
+from tempfile import TemporaryFile
 from typing import TypeVar
 
 import msgspec
 
+from verify.audit.authorship import is_ours
 from verify.audit.model import FORMAT, PAPER, Report
 from verify.errors import InputError
 from verify.language.spelling import quoted
@@ -32,7 +34,11 @@ class _Header(msgspec.Struct):
 
 def witness_name(claim: str) -> str:
     """Where a finding's witness goes, within the report's folder."""
-    return f"witnesses/{claim.replace('/', '--')}.json"
+    name = claim.replace("/", "--")
+    reserved = re.match(
+        r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", name, re.IGNORECASE
+    )  # by Windows; no id starts with -
+    return f"witnesses/{'-' * bool(reserved)}{name}.json"
 
 
 def encode(record: object) -> bytes:
@@ -65,30 +71,36 @@ def read_report(file: str | Path) -> Report:
     return report
 
 
-def check_writable(files: Iterable[Path]) -> None:
-    """Find out before the work starts, and leave nothing behind."""
-    for file in files:
+def check_places(kinds: Mapping[Path, str]) -> None:
+    """Before the work starts: that each file can be written, and replaces only one of ours of the same kind."""
+    for file, kind in kinds.items():
         with _writing(file):
             if file.is_dir():
                 raise OSError(EISDIR, os.strerror(EISDIR))
-            TemporaryFile(dir=next(folder for folder in file.absolute().parents if os.path.lexists(folder))).close()
+            if file.exists() and not is_ours(file, kind):
+                raise InputError(
+                    f"{file} is in the way: it is a foreign file, or a {kind} that was edited. "
+                    "Move it, or write somewhere else"
+                )
+    for folder, file in {file.absolute().parent: file for file in kinds}.items():
+        with _writing(file):
+            TemporaryFile(dir=next(filter(os.path.lexists, (folder, *folder.parents)), folder)).close()
 
 
-def write(files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None:
-    """Stage every file beside its place, then rename them all and remove the `stale` ones."""
-    check_writable(files)
+def write(files: Mapping[Path, tuple[str, bytes]], stale: Iterable[Path] = ()) -> None:
+    """Stage every file, given with its kind, beside its place; then rename them all and remove the `stale` ones."""
+    check_places({file: kind for file, (kind, _) in files.items()})
     with ExitStack() as cleanup:
-        stages: dict[Path, Path] = {}
         moves = []
-        for file, content in files.items():
+        for file, (_, content) in files.items():
             with _writing(file):
                 place = file.resolve()
-                if place.parent not in stages:
-                    place.parent.mkdir(parents=True, exist_ok=True)
-                    stage = cleanup.enter_context(TemporaryDirectory(prefix=".verify-", dir=place.parent))
-                    stages[place.parent] = Path(stage)
-                moves.append((stages[place.parent] / place.name, place))
-                with open(moves[-1][0], "wb") as stream:
+                place.parent.mkdir(parents=True, exist_ok=True)
+                # On Windows, a file from a temporary folder would keep that folder's private permissions.
+                staged = place.with_name(f".verify-{token_hex(8)}")
+                cleanup.callback(staged.unlink, missing_ok=True)
+                moves.append((staged, place))
+                with open(staged, "xb") as stream:
                     stream.write(content)
                     stream.flush()
                     os.fsync(stream.fileno())  # a full disk may show only now

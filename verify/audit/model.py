@@ -36,6 +36,7 @@ class Outcome(Struct, kw_only=True):
     id: str
     result: str
     kind: Kind
+    file: str = ""  # of a user's claim, relative to the baseline or else to the working folder
     title: str = ""
     states: str = ""  # in the claim language
     given: str = ""  # the whole hypothesis, added assumptions included

@@ -15,6 +15,7 @@ from multiprocessing.connection import wait
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
+import psutil
 from joblib import ParallelBackendBase, parallel_config
 from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
@@ -85,7 +86,7 @@ def end_with(parent: int) -> None:
     """A parent that is killed outright cannot stop its workers."""
 
     def watch() -> None:
-        while os.getppid() == parent:
+        while os.getppid() == parent and psutil.pid_exists(parent):  # on Windows, the first never changes
             time.sleep(1)
         os._exit(1)
 

@@ -14,15 +14,15 @@ from proofs import paper
 from proofs.claim import Claim
 from proofs.constants import CONSTANTS
 from verify.audit.baseline import Replayed, with_stored
-from verify.audit.conclude import cited, conclude
+from verify.audit.budgets import DOMAIN
+from verify.audit.conclude import cited, conclude, unreachable
 from verify.audit.constants import constant_row
 from verify.audit.definitions import behind, definitions
 from verify.audit.examine import examine
-from verify.audit.judge import DOMAIN
 from verify.audit.model import FAILING, ConstantRow, Effort, Outcome, Report, Verdict
 from verify.audit.select import Selection
 from verify.audit.selfcheck import self_check
-from verify.audit.workers import ENGINE, Workers
+from verify.audit.workers import Workers, engine
 from verify.errors import InputError
 from verify.language.own import OWN, own_claim, read_settings
 from verify.language.spelling import unknown
@@ -62,7 +62,8 @@ def audit(
     checked: bool = True,
 ) -> Report:
     """Examine the selected claims, after the self-check if `checked`. `stored` is a baseline, replayed."""
-    claims = [claim for claim in selection.claims.values() if not claim.void_by]
+    with engine():
+        claims = [claim for claim in selection.claims.values() if not unreachable(claim, options.settings)]
     # The constants' rows are the slowest units, so they go first.
     names = [] if selection.labels or options.effort == "quick" else list(CONSTANTS)
     units: list[Callable[[], Any]] = [self_check] if checked else []
@@ -75,7 +76,7 @@ def audit(
     results = iter(workers.run(units, _small(claims, options, len(below)), short=options.effort == "quick")[checked:])
     rows, examined = list(islice(results, len(names))), list(islice(results, len(claims)))
     links = dict(zip(below, results, strict=True))
-    with ENGINE:
+    with engine():
         outcomes = conclude(with_stored(examined, *stored) if stored else examined, options.settings, links)
     printed = _as_printed(claims, examined, options, workers) if options.values else {}
     return Report(
@@ -125,12 +126,12 @@ def _as_printed(claims: list[Claim], examined: list[Outcome], what_if: Options, 
         )
         for outcome in examined
     ]
-    with ENGINE:
+    with engine():
         proved = {outcome.id for outcome in conclude(hopes, {}) if outcome.verdict == "proved"}
 
     again = [claim for claim in claims if claim.id in moved - proved]
     redone = {new.id: new for new in workers.run([_unit(claim, options) for claim in again], _small(claims, options))}
-    with ENGINE:
+    with engine():
         return {outcome.id: outcome.verdict for outcome in conclude([redone.get(old.id, old) for old in hopes], {})}
 
 

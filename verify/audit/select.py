@@ -18,6 +18,7 @@ _TITLE = re.compile(r"^(lemma|lem|theorem|thm|proposition|prop|corollary)\.?-?")
 class Selection:
     labels: list[str]  # results, claim ids and OWN, as the paper spells them; empty for the whole paper
     claims: dict[str, Claim]  # by id, in the paper's order
+    file: Path | None = None  # of the user's claims
 
 
 def select(labels: Sequence[str] = (), claims_file: str | Path | None = None) -> Selection:
@@ -32,6 +33,7 @@ def select(labels: Sequence[str] = (), claims_file: str | Path | None = None) ->
     return Selection(
         [label for label in (*paper.RESULTS, *(claim.id for claim in everything), OWN) if label in chosen],
         {claim.id: claim for claim in everything if claim.id in named or not named.isdisjoint(claim.mends)},
+        None if claims_file is None else Path(claims_file),
     )
 
 

@@ -47,7 +47,7 @@ class Strategy:
         """That the wealth is under 1/alpha."""
         with evaluate(False):
             states = notation.NAMES[f"lnW_{self.name}"] + log(Rational(self.mass)) < log(1 / notation.alpha)
-        return Problem.of(Claim("below", "", states), self.settings)
+            return Problem.of(Claim("below", "", states, [notation.n >= 0]), self.settings)
 
     def screen(self, mean: Fraction, values: Sequence[Fraction], counts: Array) -> Rough:
         """The log-wealth for each column of counts."""

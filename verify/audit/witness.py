@@ -20,7 +20,7 @@ from verify.language.spelling import unknown
 from verify.language.unfold import Problem, free_names, unfold
 from verify.wealth.path import Path, exact
 
-MAX_N = 10**300
+MAX_N = 10**3900
 
 
 class WitnessFile(Struct, kw_only=True):
@@ -89,7 +89,7 @@ def to_case(witness: Witness) -> Case:
         raise unknown("variable", name, names)
     path = Path.of(witness.m0, witness.path)
     if path.n > MAX_N:
-        raise InputError("a witness has at most 1e300 observations")
+        raise InputError("a witness has at most 1e3900 observations")
     return Case(path, {name: exact(value, name) for name, value in witness.params.items()})
 
 

@@ -10,6 +10,7 @@ from multiprocessing import parent_process
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, effective_n_jobs, parallel_config
+from sympy import evaluate
 from threadpoolctl import ThreadpoolController
 
 from verify.audit.processes import CAN_FORK, deaf_children, end_with, local
@@ -17,8 +18,14 @@ from verify.errors import InputError, WorkerError
 
 Progress = Callable[[int, int], None]  # called with the units done and their total
 
-# SymPy's cache is shared by a process's threads, and its evaluate(False) is not.
-ENGINE = threading.RLock()
+_LOCK = threading.RLock()
+
+
+@contextmanager
+def engine() -> Iterator[None]:
+    """SymPy for ourselves: threads share its cache, and the caller may have turned its evaluation off."""
+    with _LOCK, evaluate(True):
+        yield
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ class Workers:
                 finished = parallel(delayed(_run)(index, unit, os.getpid()) for index, unit in enumerate(units))
                 stack.enter_context(_abandoned_on_error(finished))
             if meanwhile:
-                with ENGINE:
+                with engine():
                     meanwhile()
             for index, result in finished:
                 results[index] = result
@@ -81,7 +88,7 @@ def _run(index: int, unit: Callable[[], Any], caller: int) -> tuple[int, Any]:
     if (parent := parent_process()) and parent.pid == caller:
         end_with(caller)
     # One BLAS thread keeps sums in one order, and the cores are already taken.
-    with ENGINE, _thread_pools().limit(limits=1):
+    with engine(), _thread_pools().limit(limits=1):
         return index, unit()
 
 

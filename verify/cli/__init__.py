@@ -36,7 +36,7 @@ def main() -> NoReturn:
     except MemoryError:
         _end("no result: out of memory", NO_VERDICT)
     except BrokenPipeError:
-        _end("the output was closed before it was all written", _CLOSED_PIPE)
+        _end("", _CLOSED_PIPE)
     except OSError as error:
         _end(f"error: {error.filename or 'cannot write the output'}: {error.strerror or error}", BAD_INPUT)
     except (Exception, _Stopped) as error:
@@ -86,7 +86,7 @@ def _stop_behind(error: BaseException | None) -> int | None:
 def _end(message: str, code: int) -> NoReturn:
     with suppress(OSError):
         shown = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in message)
-        print(f"verify: {shown}", file=sys.stderr, flush=True)
+        print(f"verify: {shown}\n" * bool(shown), end="", file=sys.stderr, flush=True)
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -137,10 +137,10 @@ def claim(
     from verify.report import terminal
 
     own, options = own_claim(states, *given or ()), _options(seed, effort, values)
-    files.check_writable([witness] if witness else [])
+    files.check_places({witness: "witness"} if witness else {})
     outcome = run.one_claim(own, options)
     if witness and outcome.witness:
-        files.write({witness: files.encode(witness_file(outcome, dict(options.values)))})
+        files.write({witness: ("witness", files.encode(witness_file(outcome, dict(options.values))))})
     elif witness:
         note(f"No case is involved, so {witness} was not written.")
     show(_json(outcome) if as_json else terminal.one_claim(outcome, own))

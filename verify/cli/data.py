@@ -36,6 +36,7 @@ def data(
 ) -> None:
     """Test the mean of bounded data, and try the paper's bounds on it."""
     from verify.audit import files
+    from verify.audit.authorship import MAKER
     from verify.data import view
     from verify.data.analysis import Run, check_alpha
     from verify.data.steps import Null
@@ -48,7 +49,7 @@ def data(
             raise InputError(f"cannot draw {plot}: the name must end in .png, .svg or .pdf")
         if plot.resolve() == Path(file).resolve():
             raise InputError(f"the plot would overwrite the data in {file}")
-        files.check_writable([plot])
+        files.check_places({plot: "plot"})
 
     observed = read_column(read_bytes(file, FILE_BYTES, "data file", stdin=True), null, column, header, decimal)
     run = Run(observed, null, share, shuffle)
@@ -57,7 +58,7 @@ def data(
     if plot is not None:
         from verify.data.plot import draw
 
-        files.write({plot: draw(run, prefixes, analysis, plot.suffix[1:].lower())})
+        files.write({plot: ("plot", draw(run, prefixes, analysis, plot.suffix[1:].lower(), MAKER))})
     if as_json:
         # Written again in ASCII, so that a column's name cannot hold a control code.
         show(json.dumps(json.loads(files.encode(analysis)), indent=1))

@@ -1,5 +1,6 @@
 """Results go to stdout and progress to stderr, plain when piped."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +11,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 def show(*parts: RenderableType) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
-    for part in parts:
-        console.print(part, soft_wrap=isinstance(part, str))
+    with console.capture() as captured:
+        for part in parts:
+            console.print(part, soft_wrap=isinstance(part, str))
+    print(re.sub(r" +$", "", captured.get(), flags=re.MULTILINE), end="", flush=True)  # Rich pads a table's lines
 
 
 def note(line: str) -> None:

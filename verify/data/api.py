@@ -45,7 +45,7 @@ class Bettor:
     def update(self, xs: Any) -> Floats:
         """Take one observation or a sequence, and return ln W after each. A refused batch changes nothing."""
         single = isinstance(xs, str) or not isinstance(xs, Iterable) or getattr(xs, "shape", None) == ()
-        return self._play(self._null.steps([xs] if single else xs))
+        return self._play(self._null.steps([xs.as_py() if hasattr(xs, "as_py") else xs] if single else xs))
 
     def _play(self, steps: Floats) -> Floats:
         if not len(steps):

@@ -37,8 +37,15 @@ class Spelling:
 SPELLINGS = {"point": Spelling(".", ","), "comma": Spelling(",", ".")}
 
 
+TRUTHS = {"true": mpq(1), "false": mpq(0)}
+
+
 def is_number(cell: str) -> bool:
-    return any(spelling.fits(cell) for spelling in SPELLINGS.values())
+    return cell.casefold() in TRUTHS or any(spelling.fits(_without_percent(cell)) for spelling in SPELLINGS.values())
+
+
+def _without_percent(cell: str) -> str:
+    return cell[:-1].rstrip() if cell.endswith("%") else cell
 
 
 def is_words(cell: str) -> bool:
@@ -55,6 +62,12 @@ def numbers(
     cells: Collection[str], row: Callable[[str], int], decimal: str | None, point_is_usual: bool
 ) -> Iterator[Any]:
     """The exact value of each cell. One spelling must fit them all. `row` says where a cell first stands."""
+    if all(cell.casefold() in TRUTHS for cell in cells):
+        return (TRUTHS[cell.casefold()] for cell in cells)
+    if all(cell.endswith("%") and is_number(cell) and cell != "%" for cell in cells):
+        bare = [_without_percent(cell) for cell in cells]
+        typed = dict(zip(bare, cells, strict=True))
+        return (value / 100 for value in numbers(bare, lambda cell: row(typed[cell]), decimal, point_is_usual))
     marks = [decimal] if decimal else ["point", "comma"]
     if not decimal and point_is_usual and not any("," in cell for cell in cells):
         marks = ["point"]
@@ -64,8 +77,12 @@ def numbers(
         cell = max((cell for cell in misfits.values() if cell is not None), key=row)
         if not cell:
             raise InputError(f"row {row(cell)}: the cell is empty; fill it in or delete the row")
-        if not is_number(cell):
-            raise InputError(f"row {row(cell)}: {quoted(cell)} is not a finite number")
+        if mixed := cell.endswith("%") or cell.casefold() in TRUTHS:  # name the cell that is unlike the rest
+            unlike = [other for other in cells if other.endswith("%") != cell.endswith("%") or not is_number(other)]
+            cell = unlike[0] if unlike and 2 * len(unlike) < len(cells) else cell
+        if mixed or not is_number(cell):
+            like = " like the others" * is_number(cell)
+            raise InputError(f"row {row(cell)}: {quoted(cell)} is not a finite number{like}")
         other = f"--decimal {decimal}" if decimal else "the rows above it"
         raise InputError(f"row {row(cell)}: the decimal mark of {quoted(cell)} does not agree with {other}")
     if len(fitting) > 1 and (marked := next((cell for cell in cells if "," in cell or "." in cell), None)):

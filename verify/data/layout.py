@@ -1,22 +1,15 @@
 """Where the observations stand in a table: its separator, its header and the column. What is ambiguous is refused."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from verify.data.cells import is_name, is_number, is_words
+from verify.data.cells import MISSING, is_name, is_number, is_words
+from verify.data.rows import SAMPLE, Row, rows_of, separator_of
 from verify.errors import InputError
 from verify.language.spelling import quoted
-
-SEPARATORS = "\t;|,"  # a comma comes last, since it may be a decimal mark
-NO_SEPARATOR = "\x1f"
-SAMPLE = 200  # rows that show the layout
-Row = tuple[int, list[str]]  # its number, from 1, and its cells
 
 
 @dataclass(frozen=True)
@@ -26,23 +19,11 @@ class Layout:
     header: Row | None
     start: int  # the first row that belongs to the data
     single: bool  # there is no other column, so a blank row cannot be told from an empty cell
+    row_names: bool  # the rows of data start with a cell that is in no column
 
 
-def rows_of(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    """A blank line has no cells; a line that holds only "" has one."""
-    lines = (line if line.strip(" \r\n") else "" for line in io.StringIO(text, newline=""))
-    # A reader that is not strict lets a stray quote swallow the rows after it.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    number = 0
-    try:
-        for number, cells in enumerate(reader, 1):
-            yield number, cells
-    except csv.Error as error:
-        raise InputError(f"row {number + 1}: its quotes or its length are not those of CSV ({error})") from None
-
-
-def _sample(text: str, separator: str, strict: bool = True) -> list[Row]:
-    rows = ((number, [cell.strip() for cell in cells]) for number, cells in rows_of(text, separator, strict))
+def _sample(text: str, separator: str) -> list[Row]:
+    rows = ((number, [cell.strip() for cell in cells]) for number, cells in rows_of(text, separator))
     return list(islice((row for row in rows if any(row[1])), SAMPLE))
 
 
@@ -52,39 +33,22 @@ def _width(rows: list[Row]) -> int:
     return Counter(len(cells) for _, cells in reversed(with_numbers or rows)).most_common(1)[0][0]
 
 
-def _separator(text: str, column: str | None, decimal: str | None) -> str:
-    samples = {separator: _sample(text[:1_000_000], separator, strict=False) for separator in SEPARATORS}
-    tables = {separator: rows for separator, rows in samples.items() if rows and _width(rows) > 1}
-
-    def evidence(separator: str) -> tuple[bool, bool]:
-        # Text may hold another separator, but that seldom splits off the column's name or a number.
-        cells = [cell for _, row in tables[separator] if len(row) > 1 for cell in row]
-        named = column is not None and not is_number(column) and _folded(column) in map(_folded, cells)
-        return named, any(map(is_number, cells))
-
-    best = max(tables, key=evidence, default=NO_SEPARATOR)
-    return best if best != "," or _commas_separate(text, tables[best], column, decimal) else NO_SEPARATOR
+def _has_row_names(rows: list[Row], separator: str, text: str) -> bool:
+    """R starts each row with a name, and gives those no heading. Among bare commas, a decimal comma looks the same."""
+    (_, top), *below = rows
+    named = all(map(is_words, top)) and not top[0].startswith("#") and (separator != "," or text.startswith('"'))
+    longer = all(len(cells) == len(top) + 1 for _, cells in below) and any(cells[-1] for _, cells in below)
+    return named and longer and len({cells[0] for _, cells in below}) == len(below)
 
 
-def _commas_separate(text: str, rows: list[Row], column: str | None, decimal: str | None) -> bool:
-    """Lines such as 0,5 are two columns or one number."""
-    words = [cells for _, cells in rows if not any(map(is_number, cells))]
-    data = [cells for _, cells in rows if any(map(is_number, cells))]
-    paired = [cells for cells in data if len(cells) > 1]
-    if not paired or not all(is_number(",".join(cells)) for cells in paired) or re.search(r'\d"?,[ "]', text[:10_000]):
-        return True
-    if decimal == "comma":
+def _counts_columns(first: Row, rows: list[Row]) -> bool:
+    """Whether a row may be the header 0, 1, 2 ... that pandas gives to unnamed columns, and would not write as data."""
+    cells, below = first[1], [cells for number, cells in rows if number > first[0]]
+    if not below or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in cells):
         return False
-    if words:
-        return len(words[-1]) > 1
-    if len(paired) < len(data):
-        return False
-    if decimal == "point" or column == "2":
-        return column is not None
-    raise InputError(
-        f"{quoted(','.join(paired[0]))} is ambiguous: for one number with a decimal comma give --decimal comma, "
-        "and for two columns give --decimal point and --column"
-    )
+    counting = [int(cell) - int(cells[0]) for cell in cells] == list(range(len(cells)))
+    unlike = not any(re.fullmatch("-?[0-9]+", cell) for row in below for cell in row)
+    return counting and (unlike + (cells[0] == "0") + (len(cells) > 1) >= 2)
 
 
 def _cell(row: Row, index: int) -> str:
@@ -120,40 +84,42 @@ def _has_names(row: Row, rows: list[Row]) -> bool:
     )
 
 
-def _header(rows: list[Row], index: int, single: bool, header: bool | None) -> Row | None:
-    """The header above a column that was not asked for by name."""
+def _header(rows: list[Row], index: int, single: bool, header: bool | None) -> tuple[Row | None, int]:
+    """The header above a column that was not asked for by name, and the first row of data."""
     if header is False:
-        return None
+        return None, next((number for number, cells in rows if not re.match("#[^!?]*$", cells[0])), 1)
     titles = 0
     while titles + 1 < len(rows) and _is_title(rows[titles], rows[titles + 1], single):
         titles += 1
     first = rows[titles]
     cell = _cell(first, index)
     if header or (is_name(cell) and not any(map(is_number, first[1]))):
-        return first
+        return first, first[0] + 1
     if not is_number(cell):
         raise InputError(f"row {first[0]}: {quoted(cell)} is not a finite number; if it is a header, give --header")
-    if _has_names(first, rows):
+    if _has_names(first, rows) or _counts_columns(first, rows):
         raise InputError(f"row {first[0]} may be a header or data: give --header or --no-header")
-    return None
+    return None, first[0]
 
 
 def _is_title(row: Row, below: Row, single: bool) -> bool:
     """In a single column, a name under a name may be a bad observation, unless the first stands apart."""
+    if re.match("#.", row[1][0]) and not MISSING.fullmatch(row[1][0]):
+        return not (any(map(is_number, below[1])) and len(row[1]) == len(below[1]) and all(map(is_name, row[1])))
     if not is_words(row[1][0]):
         return False
-    if row[1][0].startswith("#"):
-        return not any(map(is_number, below[1]))
     if single:
         return below[0] > row[0] + 1 and is_name(below[1][0])
     return not any(row[1][1:]) and not any(map(is_number, below[1]))
 
 
 def find_layout(text: str, column: str | None, header: bool | None, decimal: str | None) -> Layout:
-    separator = _separator(text, column, decimal)
+    separator = separator_of(text, column, decimal)
     rows = _sample(text, separator)
     if not rows:
         raise InputError("the file is empty: it has no observations")
+    if row_names := _has_row_names(rows, separator, text):
+        rows[1:] = [(number, cells[1:]) for number, cells in rows[1:]]
     width = _width(rows)
     filled = sorted({index for _, cells in rows if len(cells) >= width for index in range(width) if cells[index]})
     single = len(filled) <= 1
@@ -163,7 +129,7 @@ def find_layout(text: str, column: str | None, header: bool | None, decimal: str
     named = _named(rows, column) if column is not None and header is not False else None
     if named and column and (header or not is_number(column) or _has_names(named[0], rows)):
         top: Row | None = named[0]
-        index = named[1]
+        index, start = named[1], named[0][0] + 1
         shape = list(map(is_number, rows[-1][1]))
         for number, cells in rows[: rows.index(named[0])]:
             if is_number(_cell((number, cells), index)) and list(map(is_number, cells)) == shape:
@@ -176,5 +142,5 @@ def find_layout(text: str, column: str | None, header: bool | None, decimal: str
             hint += "; the file is not in UTF-8, so save it as that" * ("\N{REPLACEMENT CHARACTER}" in listed)
             raise InputError(f"there is no column {quoted(column)} among {listed}{hint}")
         index = int(column) - 1 if column else min(filled, default=0)
-        top = _header(rows, index, single, header)
-    return Layout(separator, index, top, top[0] + 1 if top else 1, single)
+        top, start = _header(rows, index, single, header)
+    return Layout(separator, index, top, start, single, row_names)

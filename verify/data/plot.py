@@ -24,7 +24,7 @@ MARKERS = "ov^sDPX<>"
 UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str) -> bytes:
+def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str, maker: str) -> bytes:
     # The title holds a column's name, which is no formula.
     with rc_context({"svg.hashsalt": "verify", "svg.fonttype": "none", "text.usetex": False}):
         figure = Figure(figsize=(11, 12), layout="constrained")
@@ -42,7 +42,7 @@ def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str) -> b
                 panel.legend(fontsize="small")
             panel.grid(alpha=0.2)
         content = io.BytesIO()
-        figure.savefig(content, format=suffix, metadata=UNDATED[suffix])
+        figure.savefig(content, format=suffix, metadata={"Creator": maker, **UNDATED[suffix]})
     return content.getvalue()
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.errors import InputError
-from verify.wealth.path import check_bounds, check_m0, exact, rounding_hint, shown
+from verify.wealth.path import check_bounds, check_m0, exact, pair, plain, rounding_hint, shown
 
 Floats = NDArray[np.float64]
 NEAREST = Fraction(1, 10**100)  # that m0 may come to a bound, as a share of the range
@@ -26,6 +26,7 @@ class Null:
     """The hypothesis: observations lie within `bounds`, and their conditional mean is m0."""
 
     def __init__(self, m0: Any, bounds: Any) -> None:
+        bounds = pair(bounds)
         self.m0 = check_m0(m0, bounds)  # rescaled to (0, 1)
         if not NEAREST <= self.m0 <= 1 - NEAREST:
             raise InputError(f"m0 must be at least {float(NEAREST)} of the range away from each bound")
@@ -39,7 +40,7 @@ class Null:
         if isinstance(xs, str | bytes | Mapping | Set) or not isinstance(xs, Iterable):
             raise InputError(f"the observations must be a sequence in time order, not of type {type(xs).__name__}")
         if not hasattr(xs, "shape"):
-            xs = list(xs)
+            xs = plain(xs)
         elif len(xs.shape) != 1:
             raise InputError(f"the observations must be one-dimensional, not of shape {xs.shape}")
         with suppress(ValueError):  # a ragged list

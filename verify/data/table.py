@@ -2,21 +2,31 @@
 
 import json
 import re
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
-from verify.data.cells import is_name, is_number, numbers
-from verify.data.layout import Layout, Row, find_layout, rows_of
+from verify.data.cells import is_name, is_number, is_words, numbers
+from verify.data.layout import Layout, find_layout
+from verify.data.rows import Row, rows_of
 from verify.data.steps import Null
 from verify.errors import InputError
 from verify.language.spelling import quoted
 
 MAX_LINES = 20_000_000
-SUMMARY_ROW = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
+FOOT = 12  # rows at the end, where a summary may stand
+# These words mark a summary by themselves. Those of the second kind are also names and titles, as in "Mean Girls".
+SUMMARY = re.compile(r"\b(average|avg|median|std|stdev|st\.? ?dev|deviation|variance|subtotal|mittelwert|moyenne)\b")
+SUMMARY_ALONE = re.compile(
+    r"((grand|overall|sample|column) )?(totals?|sum|mean|overall|count|sd|summe|gesamt|promedio)"
+    r"( (of|all|the|scores?|values?|ratings?|rates?|results?))*"
+)
 
 
 @dataclass(frozen=True)
@@ -54,8 +64,11 @@ def read_column(
     places: dict[str, int] = {}
     order = np.array([places.setdefault(cell, len(places)) for cell in cells], np.intp)
     low, high, mean, width = map(mpq, (null.low, null.high, null.mean, null.width))
+    values = numbers(places, row, decimal, layout.separator != ";")
+    if cells[0].endswith("%") and null.high >= 100:
+        raise InputError(f"{quoted(cells[0])} is read as a share of 1: give --bounds and --m0 as shares too")
     steps = []
-    for cell, value in zip(places, numbers(places, row, decimal, layout.separator != ";"), strict=True):
+    for cell, value in zip(places, values, strict=True):
         if not low <= value <= high:
             raise InputError(
                 f"row {row(cell)}: {quoted(cell)} is outside the bounds {null.interval}; "
@@ -73,10 +86,11 @@ def _cells(text: str, layout: Layout) -> tuple[list[str], list[int]]:
     index, start, single = layout.index, layout.start, layout.single
     named = max((place for place, name in enumerate(layout.header[1], 1) if name), default=0) if layout.header else 0
     width = gap = 0
-    last: list[str] = []
+    foot: deque[Row] = deque(maxlen=2 * FOOT)
     for number, row in rows_of(text, layout.separator):
         if number < start:
             continue
+        row = row[1:] if layout.row_names else row
         cell = row[index].strip() if index < len(row) else ""
         if not cell and not "".join(row).strip() and not (single and row == [""]):
             if single and (cells or layout.header):
@@ -89,15 +103,40 @@ def _cells(text: str, layout: Layout) -> tuple[list[str], list[int]]:
             raise _ragged((number, row), width if len(row) != width else named, layout)
         cells.append(cell)
         rows.append(number)
-        last = row
+        foot.append((number, row))
     if not cells:
         raise InputError(f"the file has no observations: it is empty below row {start - 1}, which was read as a header")
-    if len(cells) > 1 and is_number(cells[-1]) and SUMMARY_ROW.fullmatch(last[0].strip()):
-        raise InputError(f"row {rows[-1]}: {quoted(last[0])} looks like a summary, not an observation; delete the row")
+    _refuse_summaries(foot, layout)
     return cells, rows
+
+
+def _refuse_summaries(foot: Sequence[Row], layout: Layout) -> None:
+    """A label at the foot that the rows above lack: a statistic's name, or a word in a column of numbers."""
+    heading = set(re.findall(r"\w+", " ".join(layout.header[1]).casefold())) if layout.header else set()
+
+    def names_a_statistic(cell: str) -> bool:
+        words = re.findall(r"[^\W_]+", cell.casefold())
+        rest = " ".join(words[:1] + [word for word in words[1:] if word not in heading])
+        return bool(len(words) < 5 and (SUMMARY.search(" ".join(words)) or SUMMARY_ALONE.fullmatch(rest)))
+
+    for place in (place for place in range(len(foot[0][1])) if place != layout.index):
+        labels = [cells[place].strip() for _, cells in foot]
+        numbered = len(list(takewhile(is_number, labels)))
+        first = next((k for k, label in enumerate(labels) if names_a_statistic(label)), 0)
+        # A column of remarks may say "average" too. A summary's label is the first in its row.
+        if any(cell.strip() for k, cell in enumerate(foot[first][1][:place]) if k != layout.index) and any(
+            labels[:first]
+        ):
+            first = 0
+        if not first and not place and numbered > 2 and all(map(is_words, labels[numbered:] or [""])):
+            first = numbered
+        if first and len(labels) - first <= FOOT and labels.count(labels[first]) == 1:
+            raise InputError(
+                f"row {foot[first][0]}: {quoted(labels[first])} looks like a summary, not an observation; delete it"
+            )
 
 
 def _ragged(row: Row, width: int, layout: Layout) -> InputError:
     number, cells = row
-    shown = quoted(layout.separator.join(cells))
+    shown = quoted((layout.separator or " ").join(cells))
     return InputError(f"row {number}: {shown} has {len(cells)} cell{'s' * (len(cells) > 1)} where {width} are expected")

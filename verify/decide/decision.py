@@ -13,7 +13,8 @@ from verify.decide.case import Case
 from verify.decide.terms import Term
 from verify.decide.walk import DIGITS, Truth, Walker, walkers
 from verify.errors import InputError
-from verify.language.unfold import Problem, conjuncts
+from verify.language.conditions import conjuncts
+from verify.language.unfold import Problem
 
 SHOWN_DIGITS = 12  # of both sides and the slack, which are certain unless the top precision falls short
 
@@ -57,6 +58,8 @@ def evaluate(
     problem: Problem, case: Case, arithmetic: Callable[[int], Arithmetic], ladder: Iterable[int] = DIGITS
 ) -> Decision:
     check_villes(problem)
+    if not case.path.n and problem.reads_path and not problem.empty:
+        return Decision("not met", why="a path has n >= 1, unless the hypothesis allows n = 0")
     decision = Decision("undecided")
     for walker in walkers(problem, case, arithmetic, ladder):
         digits = walker.known.digits

@@ -25,9 +25,11 @@ GUARD_DIGITS = 15
 class Quantities:
     """Integrals are taken to `digits`. Whatever is cheap gets more, since n multiplies its error."""
 
-    def __init__(self, arithmetic: Callable[[int], Arithmetic], path: Path, digits: int, scale: Expr) -> None:
+    def __init__(
+        self, arithmetic: Callable[[int], Arithmetic], path: Path, digits: int, scale: Expr, extra: int = 0
+    ) -> None:
         self.path, self.digits = path, digits
-        self.fine_digits = digits + GUARD_DIGITS + path.n.bit_length() // 3
+        self.fine_digits = digits + extra + GUARD_DIGITS + path.n.bit_length() // 3
         self.arithmetic = arithmetic(self.fine_digits * 10 // 3 + 16)
         self.reals = Reals(self.arithmetic)
         self._measure = self.arithmetic.measure(path, digits, scale)

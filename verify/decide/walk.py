@@ -135,7 +135,11 @@ class Walker:
                         return self.value(branch)
                 raise Undefined("no branch applies")
             case notation.total():
-                return reals.add(*self._summands(node.args[0]))
+                return reals.add(*(reals.mul(mpq(count), term) for term, count in self._along(node.args[0])))
+            case notation.highest() | notation.lowest():
+                if not (terms := [term for term, _ in self._along(node.args[0])]):
+                    raise Undefined("the empty path has no maximum or minimum")
+                return reduce(reals.max if isinstance(node, notation.highest) else reals.min, terms)
             case notation.Mixed():
                 return self._mixed(*node.args)
             case sympy.E:
@@ -170,10 +174,10 @@ class Walker:
         regret = self.known.aggregate_regret(self.params["s0"])
         return regret if name == "R_aggregate" else self.reals.sub(self.known["lnW_star"], regret)
 
-    def _summands(self, summand: Basic) -> Iterator[Value]:
+    def _along(self, term: Basic) -> Iterator[tuple[Value, int]]:
         for x, count in self.known.path.counts:
             walker = Walker(self.problem, self.params | {"y": mpq(x) - self.known["m0"]}, self.known)
-            yield self.reals.mul(mpq(count), walker.value(summand))
+            yield walker.value(term), count
 
     def _mixed(self, name: Basic, *limits: Basic) -> Value:
         prior = PRIORS[name.name]
@@ -191,5 +195,9 @@ def walkers(
     if missing := [variable.name for variable in problem.variables if variable.name not in case.params]:
         raise InputError(f"the case gives no value for {', '.join(missing)}")
     params = {name: mpq(value) for name, value in case.params.items()}
+    # A number of many digits can cancel as many, and its square twice that.
+    numbers = (case.path.m0, *case.params.values())
+    longest = max(problem.digits, *(max(abs(x.numerator), x.denominator).bit_length() * 3 // 10 for x in numbers))
     for digits in ladder:
-        yield Walker(problem, params, quantities(arithmetic, case.path, digits, problem.scale))
+        extra = 100 * (longest // 50) * (longest > 110 or digits > DIGITS[0])
+        yield Walker(problem, params, quantities(arithmetic, case.path, digits, problem.scale, extra))

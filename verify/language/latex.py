@@ -16,10 +16,11 @@ from typing import NamedTuple
 import sympy
 from sympy import Basic, S
 
-from proofs.notation import on_boundary, on_boundary_oj, total, y
+from proofs.notation import OverPath, on_boundary, on_boundary_oj, y
 from proofs.symbols import Constant, Name, Notation, ville
+from verify.language.conditions import conjuncts
 from verify.language.text import is_abbreviation
-from verify.language.unfold import Settings, conjuncts
+from verify.language.unfold import Settings
 
 BREAK = "\n"  # where a line may end; never inside a group
 LONG = 70  # characters of LaTeX from which a bracket may be split over lines
@@ -131,7 +132,7 @@ class Printer:
                     for value, when in node.args
                 )
                 return Tex(r"\begin{cases}" + r" \\ ".join(rows) + r"\end{cases}", Binds.OPEN)
-            case total():
+            case OverPath():
                 term = self._operand(node.args[0])
                 gap = BREAK if len(term) > LONG and BREAK not in term else " "  # a wide fraction may need a whole line
                 return Tex(node.latex.replace(" #1", gap + term), Binds.OPEN)

@@ -24,6 +24,9 @@ FILE_BYTES = 1_000_000
 TITLE_LENGTH = 500
 _ID = re.compile(r"(?=.{1,60}$)(?!.*--)\w[\w.+-]*([ /]\w[\w.+-]*)*")
 
+# A line may break, but not where \\nu would have broken it.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|[\t\r](?=[a-z])|\n(?=(u|e|eq|abla|ot)\b)")
+
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     id: str
@@ -59,7 +62,10 @@ def read_claims(file: str | Path, taken: Collection[str] = ()) -> list[Claim]:
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not TOML in UTF-8: {error}") from None
+        advice = "; text with a backslash needs single quotes" * (
+            "Unescaped '\\'" in str(error) or "hex value" in str(error)
+        )
+        raise InputError(f"{file} is not TOML in UTF-8: {error}{advice}") from None
 
 
 def _claims(document: dict[str, object], taken: Collection[str]) -> list[Claim]:
@@ -86,6 +92,12 @@ def _claims(document: dict[str, object], taken: Collection[str]) -> list[Claim]:
                 raise InputError(f"{owner} already has this id")
             if len(entry.title) > TITLE_LENGTH:
                 raise InputError(f"a title has at most {TITLE_LENGTH} characters")
+            for key, value in table.items():
+                if control := _CONTROL.search(value):
+                    raise InputError(
+                        f"its {key} holds the control character {control[0]!r}. "
+                        "In double quotes TOML reads a backslash as an escape: use single quotes, as in '\\beta'"
+                    )
             owners[entry.id.casefold()] = f"claim {number}"
             claims.append(own_claim(entry.states, entry.given, id=entry.id, title=entry.title))
         except (InputError, msgspec.ValidationError) as error:

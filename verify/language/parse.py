@@ -11,7 +11,7 @@ import sympy
 from sympy import Add, Basic, Mul, Pow, Rational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from proofs.notation import CONDITIONS, FUNCTIONS, NAMES, y
+from proofs.notation import CONDITIONS, FUNCTIONS, NAMES, highest, lowest, y
 from proofs.symbols import build, ville
 from verify.errors import InputError
 from verify.language import sizes
@@ -195,6 +195,8 @@ class _Reader:
         if name not in _CALLS:
             raise unknown("function", name, _CALLS)
         match name, [self.number(argument, depth) for argument in arguments]:
+            case "min" | "max", [term] if y in free_names(term):
+                return lowest(term) if name == "min" else highest(term)
             case "min" | "max", [_, *_] as values:
                 return build(sympy.Min if name == "min" else sympy.Max, *values)
             case "min" | "max", _:

@@ -1,5 +1,6 @@
 """The claim language's limits, which keep a formula from asking for more than can be computed."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from math import prod
 from typing import Any, NamedTuple
@@ -64,6 +65,11 @@ def checked(expr: Basic) -> Basic:
 def constant_value(expr: Basic) -> Any:
     """The value, to many digits, of an expression without names; None if it is not a finite real number."""
     return _size(expr).value
+
+
+def value_at(expr: Basic, values: Mapping[Basic, int]) -> Any:
+    """The same, with whole numbers for some names."""
+    return _mp.mpf(values[expr]) if expr in values else _value(expr, [value_at(part, values) for part in expr.args])
 
 
 def _size(node: Basic) -> _Size:

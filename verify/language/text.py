@@ -7,7 +7,7 @@ from itertools import pairwise
 import sympy
 from sympy import Basic, Rational
 
-from proofs.notation import FUNCTIONS, NAMES
+from proofs.notation import FUNCTIONS, NAMES, highest, lowest
 from proofs.symbols import Name, Notation
 
 # Python's precedences, loosest first.
@@ -17,6 +17,8 @@ _CALLS = {
     sympy.log: "ln",
     sympy.Min: "min",
     sympy.Max: "max",
+    highest: "max",
+    lowest: "min",
     sympy.Integral: "integral",
     sympy.Limit: "limit",
 }

@@ -6,16 +6,35 @@ What is left is made of Rational, E, oo, Add, Mul, Pow, log, exp, Abs, Min, Max,
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
-from sympy import And, Basic, Expr, Integral, Mul, Pow, Symbol, evaluate, exp, log, preorder_traversal
+from sympy import (
+    Basic,
+    Eq,
+    Expr,
+    Integral,
+    Mul,
+    Piecewise,
+    Pow,
+    Rational,
+    Symbol,
+    evaluate,
+    exp,
+    log,
+    preorder_traversal,
+    true,
+)
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from proofs import notation
 from proofs.claim import Claim
 from proofs.notation import VARIABLES, Density, Mass, Mixed, W, alpha, m0
-from proofs.symbols import Constant, Name, Notation, rebuilt, substitute, ville
+from proofs.symbols import Constant, Name, Notation, build, rebuilt, substitute, ville
 from verify.errors import InputError
+from verify.language.calculus import derivative
+from verify.language.conditions import allows_empty, conjuncts, operands
+from verify.language.text import is_abbreviation
 
 Settings = Mapping[str, Expr]  # the constants that differ from their printed values, by name
 
@@ -53,9 +72,9 @@ def _unfolder(values: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Call
         if isinstance(node, Integral):
             if len(node.limits) > 1 or node.limits[0][0] not in INTEGRABLE:
                 raise InputError("an integral runs over one variable, which cannot be y or s0")
-            return walk(_integrate(node.function, *node.limits[0]))
+            return walk(_integrate(spelt_out(node.function, node.limits[0][0]), *node.limits[0]))
         if isinstance(node, Notation) and type(node).__name__ not in keep and (known := node.definition()) is not None:
-            if isinstance(node, notation.df | notation.ddf) and notation.y in free_names(node):
+            if isinstance(node, notation.df | notation.ddf) and notation.y in free_names(spelt_out(node)):
                 raise InputError(f"{type(node).__name__} sums over y, so its argument cannot hold y")
             return walk(known)
         return rebuilt(node, walk)
@@ -63,20 +82,18 @@ def _unfolder(values: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Call
     return walk
 
 
-@lru_cache(1024)
-def derivative(expr: Expr, variable: Symbol) -> Expr:
-    with evaluate(True):
-        return expr.doit().diff(variable)
-
-
-def _operands(expr: Basic, kind: type[Basic]) -> list[Basic]:
-    """The parts of a product or a conjunction, however it is nested."""
-    return [part for arg in expr.args for part in _operands(arg, kind)] if isinstance(expr, kind) else [expr]
+@lru_cache(20_000)
+def spelt_out(expr: Basic, hidden: Basic | None = None) -> Basic:
+    """Without the abbreviations that could hide something from a guard: all, or those that hold `hidden`."""
+    if is_abbreviation(expr):
+        return spelt_out(expr.definition, hidden) if hidden is None or spelt_out(expr).has(hidden) else expr
+    with evaluate(False):
+        return rebuilt(expr, lambda part: spelt_out(part, hidden))
 
 
 def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Expr:
     """Pull out constant factors, and substitute for an affine argument."""
-    factors = _operands(integrand, Mul)
+    factors = operands(integrand, Mul)
     constant = Mul(*(factor for factor in factors if not factor.has(variable)))
     moving = sorted((factor for factor in factors if factor.has(variable)), key=lambda factor: factor.func != W)
 
@@ -88,7 +105,10 @@ def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Exp
         if not plain or (slope := derivative(inner, variable)).has(variable):
             raise InputError(f"cannot integrate over {variable}: {inner} is not affine in it")
         ends = (substitute(inner, {variable: point}) for point in (start, end))
-        return constant * integral(*ends) / slope
+        if slope.is_Rational and slope.p:
+            return constant * integral(*ends) / slope
+        level = build(ExprCondPair, substitute(integrand, {variable: start}) * (end - start), Eq(slope, 0))
+        return build(Piecewise, level, build(ExprCondPair, constant * integral(*ends) / slope, true))
 
     match moving:
         case []:
@@ -126,6 +146,28 @@ class Problem:
         domains = [condition for variable in variables for condition in variable.domain]
         return cls(claim, states, (*domains, *given), variables, settings)
 
+    @cached_property
+    def reads_path(self) -> bool:
+        return reads_path(self.states, *self.given)
+
+    @cached_property
+    def empty(self) -> bool:
+        """Whether the empty path is a case."""
+        return any(map(allows_empty, self.claim.hypothesis))
+
+    @cached_property
+    def mixes(self) -> bool:
+        """Whether a case costs a mixture integral."""
+        names = {name.name for tree in (self.states, *self.given) for name in free_names(tree)}
+        mixtures = any(name.startswith(("R_", "lnW_")) and "star" not in name for name in names)
+        return mixtures or any(tree.has(Mixed) for tree in (self.states, *self.given))
+
+    @cached_property
+    def digits(self) -> int:
+        """Of the longest number in it."""
+        numbers = set().union(*(tree.atoms(Rational) for tree in (self.states, *self.given)))
+        return max((max(abs(number.p), number.q).bit_length() * 3 // 10 for number in numbers), default=0)
+
     @property
     def scale(self) -> Expr:
         """The scale of the Robbins priors."""
@@ -137,17 +179,13 @@ class Problem:
         return tuple(event.args[0] for part in self.claim.hypothesis for event in sorted(part.atoms(ville), key=str))
 
 
-def conjuncts(condition: Basic) -> list[Basic]:
-    return _operands(condition, And)
-
-
 @lru_cache(20_000)
 def free_names(expr: Basic) -> frozenset[Name]:
     """The names in an unfolded expression, without the `y` that a `total` runs over."""
     if isinstance(expr, Name):
         return frozenset({expr, notation.s0} if expr.name.endswith("_aggregate") else {expr})
     names = frozenset().union(*map(free_names, expr.args))
-    return names - {notation.y} if isinstance(expr, notation.total) else names
+    return names - {notation.y} if isinstance(expr, notation.OverPath) else names
 
 
 def reads_path(*exprs: Basic) -> bool:

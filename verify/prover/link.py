@@ -30,15 +30,18 @@ from sympy import (
 )
 
 from proofs.claim import Claim, Trial
-from proofs.notation import VARIABLES, f, hi, lam, lo, t, total, y
+from proofs.notation import VARIABLES, f, hi, lam, lo, n, t, total, y
 from proofs.priors import PRIORS
 from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
 from proofs.symbols import Name, Notation, build, substitute, ville
-from verify.language.unfold import Settings, conjuncts, derivative, free_names, unfold, variables_of
+from verify.language.calculus import derivative
+from verify.language.conditions import allows_empty, conjuncts, positively
+from verify.language.unfold import Problem, Settings, free_names, reads_path, spelt_out, unfold, variables_of
 from verify.prover.citations import Library, flattened, library
 from verify.prover.limits import leading_limit, limit_of, stated_limit
-from verify.prover.logic import Logic, ordered, positively
+from verify.prover.logic import Logic, ordered
 from verify.prover.ratio import Open
+from verify.prover.rules import schemata
 from verify.wealth.balls import arb_precision
 
 CASES = 64  # the most that one link may split into
@@ -50,7 +53,6 @@ _RULE_OF = {
     Antiderivative: "antiderivative",
 }
 _REALS = frozenset(VARIABLES) - {y}  # y takes only the values of the path
-_BETWEEN = Name("between", r"\tau")
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def attempt(claim: Claim, settings: Settings, known: Library | None = None) -> A
     if claim.by is None or claim.exists or isinstance(claim.on, Trial):
         return Attempt("no proof is offered")
     # The event is read as its consequence at time n, which is sound only for a plain assumption.
-    if claim.states.has(ville) or any(part.has(ville) and not isinstance(part, ville) for part in claim.hypothesis):
+    states, *given = map(spelt_out, (claim.states, *claim.hypothesis))
+    if states.has(ville) or any(part.has(ville) and not isinstance(part, ville) for part in given):
         return Attempt("a Ville event can only be assumed")
     link = Link(claim, settings, known or library())
     try:
@@ -81,6 +84,13 @@ def attempt(claim: Claim, settings: Settings, known: Library | None = None) -> A
         return Attempt(str(gap))
     link.rules.update(_RULE_OF[type(reason)] for reason in flattened(claim.by) if type(reason) in _RULE_OF)
     return Attempt(None, frozenset(link.rules))
+
+
+def impossible(problem: Problem) -> bool:
+    """Whether the checker shows that no case meets the problem's hypothesis."""
+    with evaluate(False):
+        given = [*problem.given, *[n >= 0] * problem.empty]
+        return not attempt(Claim("", "", Lt(1, 0), given, by=()), problem.settings).gap
 
 
 class Link:
@@ -99,7 +109,13 @@ class Link:
 
     def hypothesis(self, claim: Claim) -> list[Basic]:
         given = [self.condition(part) for part in claim.hypothesis]
-        return [*given, *(part for name in variables_of(self.plain(claim.states), *given) for part in name.domain)]
+        trees = self.plain(claim.states), *given
+        # Paths have n >= 1. A claim that has no n does without the fact, and so does a citation that shares it.
+        empty, inherited = (any(map(allows_empty, each.hypothesis)) for each in (claim, self.claim))
+        needed = any(tree.has(total(1)) for tree in trees) if claim is self.claim else inherited and reads_path(*trees)
+        if needed and not empty and claim.id not in schemata():
+            given.append(self.condition(n >= 1))
+        return [*given, *(part for name in variables_of(*trees) for part in name.domain)]
 
     def close(self, given: Sequence[Basic], reasons: Sequence[Reason]) -> None:
         """Split into cases, each into its two halves, so that they are exhaustive; then close each case."""
@@ -224,13 +240,18 @@ class Link:
         slack = larger - smaller
         if any(part.has(variable) for part in slack.atoms(Abs, Min, Max, Piecewise, Notation)):
             raise Open(f"the claim is not known to be smooth in {variable}")
-        between = {variable: _BETWEEN}
+        # No claim can share the point between: its name is longer than any in use.
+        used = {*logic.values, *slack.free_symbols, *start.free_symbols}.union(
+            *(fact.free_symbols for fact in reason.by)
+        )
+        point = Name("t" * (1 + max(len(name.name) for name in (variable, *used) if name.is_Symbol)), r"\tau")
+        between = {variable: point}
         logic.value(slack)
         rate = substitute(derivative(slack, variable), between)
         for first, last, trend in ((start, variable, Ge(rate, 0)), (variable, start, Le(rate, 0))):
             inside = logic.branch()
-            inside.assume(first < _BETWEEN)
-            inside.assume(last > _BETWEEN)
+            inside.assume(first < point)
+            inside.assume(last > point)
             if not inside.contradictory():
                 inside.value(substitute(slack, between))
                 for fact in reason.by:

@@ -2,36 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from functools import lru_cache
 
 from flint import fmpq
 from gmpy2 import mpq
-from sympy import And, Basic, Eq, Ge, Gt, Integer, Le, Lt, Ne, Not, Or, evaluate, log, oo, true
-from sympy.core.relational import Relational
+from sympy import And, Basic, Eq, Ge, Gt, Integer, Le, Lt, Ne, Or, log, oo, true
 
 from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
-from proofs.symbols import Name, build
+from proofs.symbols import Name
+from verify.language.conditions import positively
 from verify.language.unfold import Settings
 from verify.prover.combine import conflict
 from verify.prover.ratio import Open, Poly, Ratio, Row, Sign
 from verify.prover.rules import standing
 from verify.prover.scope import Scope, addends
-
-_OPPOSITE = {Eq: Ne, Ne: Eq, Ge: Lt, Lt: Ge, Gt: Le, Le: Gt, And: Or, Or: And}
-
-
-@lru_cache(20_000)
-def positively(condition: Basic, truth: bool = True) -> Basic:
-    """The condition, or its opposite, without `Not`."""
-    if isinstance(condition, Not):
-        return positively(condition.args[0], not truth)
-    if type(condition) not in _OPPOSITE:
-        raise Open(f"{type(condition).__name__} is not a condition")
-    parts = (
-        condition.args if isinstance(condition, Relational) else [positively(part, truth) for part in condition.args]
-    )
-    with evaluate(False):
-        return build(type(condition) if truth else _OPPOSITE[type(condition)], *parts)
 
 
 def _solvent(relation: Basic) -> bool:
@@ -41,6 +24,8 @@ def _solvent(relation: Basic) -> bool:
 
 def ordered(relation: Basic) -> tuple[Basic, Basic, Sign]:
     """The larger side, the smaller, and the sign between them."""
+    if not relation.is_Relational:
+        raise Open(f"{type(relation).__name__} is not a condition")
     if _solvent(relation):
         return 1 - relation.lhs.args[0] * y, Integer(0), ">"
     larger, smaller = relation.args[::-1] if isinstance(relation, Le | Lt) else relation.args

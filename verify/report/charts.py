@@ -12,7 +12,7 @@ from proofs.constants import prior_scale
 from proofs.notation import S, V
 from proofs.paper import claims
 from proofs.priors import m0
-from verify.audit.judge import BUDGETS
+from verify.audit.budgets import BUDGETS
 from verify.audit.model import Report
 from verify.language.unfold import Problem, unfold
 from verify.search.genes import decode

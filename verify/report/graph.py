@@ -91,7 +91,7 @@ def dependencies(report: Report) -> Figure:
         curve = Curve(route(place[start], place[end], list(place.values())), [Curve.MOVETO, *[Curve.CURVE4] * 3])
         axes.add_patch(FancyArrowPatch(path=curve, arrowstyle="-|>", mutation_scale=9, color="#566070", linewidth=0.8))
     for label, section in sections.items():
-        text = f"{label}\n{MARKS[section.verdict]} {section.verdict}"
+        text = f"{label}\n{MARKS[section.status]} {section.status}"
         axes.text(*place[label], text, ha="center", va="center", fontsize=9, bbox=_box(section))
     return figure
 
@@ -99,7 +99,7 @@ def dependencies(report: Report) -> Figure:
 def _box(section: Section) -> dict[str, object]:
     return {
         "boxstyle": "round,pad=0.3",
-        "facecolor": _FILLS.get(section.verdict, "#fff4d6"),
+        "facecolor": _FILLS.get(section.status, "#fff4d6"),
         "edgecolor": "#1c2026",
         "linewidth": 1.8 if section.verdict in FAILING else 0.8,
         "linestyle": "--" if section.gaps else "-",

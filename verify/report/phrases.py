@@ -63,6 +63,12 @@ def place(finding: Finding) -> str:
 
 def standing(section: Section, story: Story) -> str:
     """What a reader must know beside a result's verdict."""
+    part, lead = section.part, "Proved" if section.verdict == "proved" else "Checked"
+    extent = f"{lead}: {part.checked}. Not encoded: {part.unchecked}." if part else ""
+    return f"{_failures(section, story)} {extent}".strip()
+
+
+def _failures(section: Section, story: Story) -> str:
     findings = story.findings_in(section.gaps or section.statements)
     mended = bool(findings) and all(finding.mended for finding in findings)
     if section.gaps:
@@ -93,17 +99,22 @@ def _paper_sentences(story: Story) -> Iterator[str]:
         return listed(section.name for section in sections)
 
     results = story.results
-    verdicts = Counter(section.verdict for section in results)
+    verdicts = Counter(section.status for section in results)
     failing = [section for section in results if section.verdict in FAILING]
     parts = [
         (verdicts["proved"], "is proved", "are proved"),
         (verdicts["holds"], "holds on every case tried", "hold on every case tried"),
+        (verdicts["in part"] + verdicts["steps only"], "is encoded only in part", "are encoded only in part"),
         (len(failing), "has a statement that fails as printed", "have a statement that fails as printed"),
     ]
     if any(count for count, *_ in parts):
         yield f"Of {counted(len(results), 'result')} audited, {_shares(parts)}" + (
             f": {names(failing)}." if failing else "."
         )
+
+    if proved := [entry for section in results for entry in section.entries if entry.verdict == "proved"]:
+        ours = sum(entry.ours for entry in proved)
+        yield f"Of the {counted(len(proved), 'proved claim')}, {len(proved) - ours} are the paper's and {ours} ours."
 
     steps = [entry for section in results for entry in section.of_kind("step") if entry.outcome and not entry.ours]
     if steps:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import get_args
 
-from proofs.claim import Claim, Kind
+from proofs.claim import Claim, Kind, Part
 from proofs.paper import RESULTS
 from proofs.paper import claims as paper_claims
 from verify.audit.model import FAILING, HOLDING, Outcome, Report, Severity, Verdict
@@ -23,6 +23,8 @@ MARKS = {
     "undefined": "\N{EMPTY SET}",
     "untested": "?",
     "inconclusive": "?",
+    "in part": "\N{CIRCLE WITH LEFT HALF BLACK}",
+    "steps only": "\N{CIRCLE WITH LEFT HALF BLACK}",
     "unreachable": "\N{EN DASH}",
 }
 
@@ -94,9 +96,11 @@ class Section:
 
     @cached_property
     def statements(self) -> list[Entry]:
-        """What its verdict rests on: the paper's statements or, where it has none, all that was checked."""
-        printed = [entry for entry in self.of_kind("statement") if not entry.ours]
-        return printed or [entry for entry in self.entries if entry.outcome]
+        """What its verdict rests on: the paper's statements or, where it has none, its steps."""
+        for kind in ("statement", "step"):
+            if printed := [entry for entry in self.entries if entry.claim.kind == kind and not entry.ours]:
+                return printed
+        return [entry for entry in self.entries if entry.outcome]
 
     @cached_property
     def chain(self) -> list[Entry]:
@@ -112,6 +116,17 @@ class Section:
     @property
     def verdict(self) -> str:
         return min((entry.verdict for entry in self.statements), key=WORST_FIRST.index)
+
+    @property
+    def part(self) -> Part | None:
+        return RESULTS[self.label].part if self.label in RESULTS else None
+
+    @property
+    def status(self) -> str:
+        """Its verdict as shown, which is never a bare `proved` or `holds` if a conclusion is not encoded."""
+        if not self.part or self.verdict not in HOLDING:
+            return self.verdict
+        return "in part" if any(not entry.ours for entry in self.of_kind("statement")) else "steps only"
 
     @property
     def gaps(self) -> list[Entry]:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from proofs.claim import Claim
 from proofs.constants import CONSTANTS
-from verify.audit.judge import DOMAIN
+from verify.audit.budgets import DOMAIN
 from verify.audit.model import FAILING, ConstantRow, Outcome, Report
 from verify.language.text import hypothesis_text, text
 from verify.report import phrases
@@ -56,7 +56,7 @@ def explain(label: str, report: Report, claims: Mapping[str, Claim]) -> Renderab
         _line(f"{section.name}: {section.title}", "bold"),
     ]
     if label in story.complete:
-        parts.append(_verdict(section.verdict) + _line(f"  {phrases.standing(section, story)}".rstrip()))
+        parts.append(_verdict(section.status) + _line(f"  {phrases.standing(section, story)}".rstrip()))
     for entry in section.shown:
         parts += [Text(), _entry(entry, report, full=True)]
     if section.chain:
@@ -168,8 +168,8 @@ def _results(sections: Sequence[Section]) -> tuple[RenderableType, int]:
     def cells(section: Section | None) -> list[Text | str]:
         if section is None:
             return [""] * 4
-        word = section.verdict.replace("inconclusive", "inconcl.") + "*" * bool(section.gaps)
-        verdict = Text(word, _STYLES.get(section.verdict, "yellow"))
+        word = section.status.replace("inconclusive", "inconcl.").replace(" only", "") + "*" * bool(section.gaps)
+        verdict = Text(word, _STYLES.get(section.status, "yellow"))
         failing = sum(entry.failing for entry in section.statements)
         slack = next(
             short for digits in (3, 2, 1) if len(short := rounded(section.least_slack, digits)) < 6 or digits == 1

@@ -13,7 +13,7 @@ from proofs.claim import Claim
 from proofs.notation import NAMES
 from proofs.paper import EDITORIAL, NOT_CHECKED, RESULTS
 from verify.audit.model import Report
-from verify.audit.workers import ENGINE, Workers
+from verify.audit.workers import Workers, engine
 from verify.language.latex import Printer, latex
 from verify.language.own import read_settings
 from verify.language.parse import parse
@@ -24,17 +24,28 @@ from verify.report.snippet import snippet
 
 def views(report: Report, claims: Mapping[str, Claim], workers: Workers | None = None) -> dict[str, bytes]:
     """Every view, by relative file name. A worker draws the figures while this process writes the pages."""
-    with ENGINE:
+    with engine():
         told = story.Story(report, claims)
     captions = FIGURES if told.whole and not report.settings else {}
-    pages: dict[str, bytes] = {}
+    written: dict[str, bytes] = {}
     (figures,) = (workers if workers and captions else Workers(jobs=1)).run(
-        [partial(_figures, list(captions), report)], meanwhile=lambda: pages.update(_pages(report, told, captions))
+        [partial(_figures, list(captions), report)], meanwhile=lambda: written.update(_pages(report, told, captions))
     )
     for name, image in figures.items():  # the web page is one file
         inline = b'<img src="data:image/svg+xml;base64,%s"' % b64encode(image)
-        pages["report.html"] = pages["report.html"].replace(f'<img src="{name}"'.encode(), inline)
-    return {**pages, **figures}
+        written["report.html"] = written["report.html"].replace(f'<img src="{name}"'.encode(), inline)
+    return {**written, **figures}
+
+
+def pages(whole: bool) -> list[str]:
+    """The names of the views. Only an audit of the `whole` paper as printed has figures."""
+    return [
+        "report.html",
+        "junit.xml",
+        "report.md",
+        "referee.md",
+        *(f"figures/{name}.svg" for name in FIGURES if whole),
+    ]
 
 
 def _figures(names: list[str], report: Report) -> dict[str, bytes]:
@@ -58,13 +69,13 @@ def _pages(report: Report, told: story.Story, captions: Mapping[str, Caption]) -
         "editorial": EDITORIAL if told.whole else (),
     }
     web = _environment(escape, typeset.mathml)
-    pages = {
+    kinds = {
         "report.html": web,
         "junit.xml": web,
         "report.md": _environment(prose.markdown, lambda formula: Markup(f"$`{typeset.one_line(formula)}`$")),
         "referee.md": _environment(prose.markdown, lambda formula: Markup(f"${typeset.one_line(formula)}$")),
     }
-    return {name: kind.get_template(f"{name}.j2").render(context).encode() for name, kind in pages.items()}
+    return {name: kind.get_template(f"{name}.j2").render(context).encode() for name, kind in kinds.items()}
 
 
 def _environment(quote: prose.Markupper, math: prose.Markupper) -> Environment:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from sympy import Basic
 
 from proofs.notation import CONDITIONS
-from verify.language.unfold import conjuncts
+from verify.language.conditions import conjuncts
 from verify.search import genes as g
 from verify.search.sampling import OFF
 from verify.search.space import Space
@@ -36,6 +36,8 @@ class Aim:
         if self.site is not None:
             unit = np.abs(look.screen.nudged(self.site).truth(self.part).slack.mid - slack.mid)
         value = (slack.mid + slack.rad) / unit
+        if self.relative:  # where the sides are beyond floats, their ratio still leads the way
+            value = np.where(np.isinf(slack.rad) & (truth.true | truth.false), np.tanh(truth.depth / 2), value)
         scores = OUTSIDE * (1e-12 + look.miss)
         scores[look.rows[look.met]] = np.fmin(value + np.zeros(len(look.rows)), 1e190)[look.met]
         return scores

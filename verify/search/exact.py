@@ -1,27 +1,24 @@
 """Exact cases that floats do not reach: beyond the screen's range, or on an equation. mpmath decides each."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import partial
 from itertools import product
 from math import ceil, floor, isqrt, lcm
 
-from sympy import Rational, evaluate
+import numpy as np
+from numpy.random import Generator
 
 from proofs import notation
 from verify.decide import Case
-from verify.language.unfold import Problem
 from verify.search.bounds import Bound
 from verify.search.genes import HALF, LONGEST, Range
+from verify.search.sampling import sample
 from verify.search.space import Space
+from verify.wealth.best import magnitude
 from verify.wealth.path import Path
 
-NEAREST = Fraction(1, 10**100)  # that m0 or a variable is pushed to an end
 BLUR = Fraction(1, 10**6)  # a relative change whose square the screen's rounding can hide
 ONE = Fraction(1)
-
-Move = Callable[[Case], Case]
 
 
 def _share(x: Fraction, m0: Fraction) -> Fraction:
@@ -33,46 +30,48 @@ def _value(share: Fraction, m0: Fraction) -> Fraction:
     return m0 + share * (1 - m0 if share > 0 else m0)
 
 
-def _closer(number: Fraction, end: Fraction) -> Fraction:
-    """At about the square of its distance from `end`, or as it is if that is no nearer."""
-    gap = abs(number - end)
-    if not NEAREST < gap < 1:
-        return number
-    return end + (number - end) / gap * max(NEAREST, Fraction(1, 10 ** len(str(floor(gap**-2)))))
-
-
-def _to_edge(case: Case, balanced: bool) -> Case:
-    """m0 nearer to its end. The steps towards that end shrink, and if `balanced` there are more of them."""
-    old = case.path.m0
-    end = Fraction(old > HALF)
-    new = _closer(old, end)
-    more = (old - end) / (new - end) if balanced else 1
-    runs = [(_value(_share(x, old), new), round(c * more) if (x > old) == end else c) for x, c in case.path.counts]
+def with_m0(case: Case, new: Fraction, balanced: bool = False) -> Case:
+    """Each value keeps its share of the way to its end. If `balanced`, steps that shrink become more in number."""
+    old, end = case.path.m0, int(new > HALF)
+    more = max(1, round((old - end) / (new - end))) if balanced else 1
+    runs = [(_value(_share(x, old), new), c * more if (x > old) == end else c) for x, c in case.path.counts]
     params = dict(case.params)
     if "y" in params:
         params["y"] = _value(_share(params["y"] + old, old), new) - new
     return Case(Path.of(new, runs), params)
 
 
-def _longer(case: Case) -> Case:
-    path = case.path
-    factor = min(max(path.n, 100), LONGEST // max(path.n, 1))
-    return Case(Path.of(path.m0, [(x, count * factor) for x, count in path.counts]), case.params)
+def between(low: Fraction, high: Fraction) -> Fraction:
+    """A short decimal in the middle half of the interval."""
+    unit = Fraction(10) ** (magnitude((high - low) or ONE) * 30103 // 10**5 - 2)
+    return round((low + high) / 2 / unit) * unit
 
 
-def _outward(case: Case, name: str, end: Fraction | None) -> Case:
-    value = case.params[name]
-    further = value * abs(value) if 1 < abs(value) < LONGEST else value
-    return Case(case.path, {**case.params, name: further if end is None else _closer(value, end)})
+def drawn(space: Space, rng: Generator, size: int) -> Iterator[Case]:
+    """Random cases, moved in exact arithmetic into the ranges that the hypothesis gives, however far out those are."""
 
+    def inside(limits: Range, number: Fraction) -> Fraction:
+        low, high = limits
+        if low is not None and high is not None:
+            near, far = (low, high) if rng.random() < 0.5 else (high, low)
+            return near + (far - near) * (min(abs(number), 1 / abs(number)) if number else 0)
+        if low is not None and number < low:
+            return low + abs(number) * (abs(low) or 1)
+        return high - abs(number) * (abs(high) or 1) if high is not None and number > high else number
 
-def moves(space: Space, case: Case) -> list[Move]:
-    """A way outward for each coordinate."""
-    found: list[Move] = [partial(_to_edge, balanced=False)] * space.has_m0
-    found += [_longer, partial(_to_edge, balanced=True)] * space.has_path
-    for name, ends in space.ends(case).items():
-        found += [partial(_outward, name=name, end=end) for end in dict.fromkeys([*ends, Fraction(0), None])]
-    return found
+    paths = sample(rng, size, 3 * space.has_path, space.region)
+    for genes in np.concatenate([space.sample(rng, size), paths]).T:
+        case, (low, high) = space.case(genes), space.limits[notation.m0]
+        if not (low or 0) <= case.path.m0 <= (high or 1):
+            mean = inside((max(low or Fraction(0), Fraction(0)), min(high or ONE, ONE)), case.path.m0)
+            case = with_m0(case, mean) if 0 < mean < 1 else case
+        if case.path.n and any(ends := [end for end in space.limits[notation.n] if end and end > LONGEST]):
+            length = floor(ends[rng.integers(len(ends))]) + (ends[0] == space.limits[notation.n][0])
+            runs = [(x, count * (length // case.path.n)) for x, count in case.path.counts]
+            case = Case(Path.of(case.path.m0, [*runs, (runs[0][0], length % case.path.n)]), case.params)
+        for name in space.ends(case):
+            case = Case(case.path, {**case.params, name: inside(space.ends(case)[name], case.params[name])})
+        yield case
 
 
 def fitted(m0: Fraction, S: Fraction, V: Fraction, least: int, up: Fraction = ONE, down: Fraction = ONE) -> Path:
@@ -99,23 +98,16 @@ def _completed(path: Path, S: Fraction, V: Fraction, least: int) -> Path:
     return Path.of(m0, [*runs, (m0, max(0, least - sum(count for _, count in runs)))])
 
 
-def loosened(problem: Problem, equation: Bound) -> Problem:
-    """With V a little less than its equation says, so that the screen can search it."""
-    with evaluate(False):
-        band = equation.value * Rational(999, 1000) <= notation.V, equation.value * Rational(9999, 10000) >= notation.V
-    return replace(problem, given=(*(part for part in problem.given if part != equation.condition), *band))
-
-
 def _short(number: Fraction) -> Fraction:
     return number if number.denominator <= 10**6 else Fraction(f"{float(number):.5e}")
 
 
 def tightened(space: Space, equation: Bound, case: Case) -> Case:
-    """A case of the loosened problem, with its steps cut to six figures and V made up."""
+    """A case near an equation for V, with its steps cut to six figures, a little shorter, and V made up."""
     path = case.path
     m0, S = path.m0, path.S if path.S in space.region.S else _short(path.S)
     V = space.exact(equation, Case(fitted(m0, S, path.V, 0), case.params)) or path.V
-    short = Path.of(m0, [(min(max(m0 + _short(x - m0), 0), 1), count) for x, count in path.counts])
+    short = Path.of(m0, [(min(max(m0 + _short((x - m0) * (1 - BLUR * 100)), 0), 1), count) for x, count in path.counts])
     return Case(_completed(short, S, V, space.region.lengths[0]), case.params)
 
 

@@ -1,7 +1,7 @@
 """The search for one claim: a shared pool, then rounds of evolution, then enough cases to meet the quota."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import cycle
 
@@ -23,21 +23,25 @@ MEMBERS = 24  # of an island
 PATIENT = 20  # generations, from which it pays to follow the edges of the hypothesis
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Budget:
     """All in evaluations, so that a result does not depend on the machine's speed."""
 
     cases: int  # that meet the hypothesis, at least, if they can be found
     pool: int  # paths that claims share
-    rounds: int  # of evolution
-    islands: int
-    generations: int
     decisions: int  # by mpmath, at least
     ties: int  # that mpmath decides, at most
+    rounds: int = 0  # of evolution
+    islands: int = 0
+    generations: int = 0
     recounts: int = 0  # more rounds, each from the tightest path with other counts
     thorough: bool = False  # each round has fresh paths, of its own width
     region: g.Region = g.Region(longest=10**30, edge=1e-9)  # noqa: RUF009
     exact: int = 0  # cases that mpmath gets, at most, in each stage of the exact search
+
+    def share(self, alternatives: int) -> "Budget":
+        """For one of several alternatives: as many cases, in fewer rounds."""
+        return replace(self, rounds=min(self.rounds, max(2, 2 * self.rounds // alternatives)))
 
 
 @lru_cache(maxsize=12)

@@ -13,6 +13,9 @@ from proofs import notation
 from proofs.notation import lam_star, lam_star_oj, m0
 from proofs.priors import PRIORS
 from verify.errors import InputError
+from verify.language.unfold import free_names
+from verify.search.magnitudes import magnitude, plus
+from verify.search.polynomials import same_function
 from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import EPS, TINY, Array, Rough, settle
 
@@ -94,7 +97,7 @@ def _end_named(bet: Basic, other: Basic) -> tuple[str, int] | None:
     if inner not in (lam_star, lam_star_oj) or not other.free_symbols <= {m0} or other.has(notation.Notation):
         return None
     prior = PRIORS[_PRIOR_OF[inner.name]]
-    low, high = (other.is_rational_function(m0) and (other - end).doit().cancel() == 0 for end in (prior.lo, prior.hi))
+    low, high = (same_function(other, end, m0) for end in (prior.lo, prior.hi))
     if inner is not bet:
         return (prior.name, 0) if high and prior.lo == -prior.hi else None
     return (prior.name, 1 if high else -1) if low or high else None
@@ -156,7 +159,11 @@ class Screen:
             case sympy.Piecewise():
                 return self._piecewise(args)
             case notation.total():
-                return self.changed(notation.y, self.batch.y).value(args[0]).total(self.batch.paths.counts)
+                return self._along(args[0]).total(self.batch.paths.counts)
+            case notation.highest():
+                return self._along(args[0]).highest(self.batch.paths.counts)
+            case notation.lowest():
+                return -(-self._along(args[0])).highest(self.batch.paths.counts)
             case notation.f():
                 if args[0] in (lam_star, lam_star_oj):
                     return self.batch.best(_PRIOR_OF[args[0].name])
@@ -171,6 +178,15 @@ class Screen:
             case sympy.oo | sympy.S.NegativeInfinity:
                 return Rough(np.float64(float(node)))
         raise InputError(f"cannot evaluate {node}")
+
+    def _along(self, term: Basic) -> Rough:
+        """A row for each of the path's values. An integral or a bet's wealth takes one row at a time."""
+        steps = self.batch.y
+        if not any(notation.y in free_names(part) for part in term.atoms(notation.Notation)):
+            return self.changed(notation.y, steps).value(term)
+        rows = [self.changed(notation.y, Rough(*step)).value(term) for step in zip(steps.mid, steps.rad, strict=True)]
+        parts = ([row.mid for row in rows], [row.rad for row in rows], [row.undefined for row in rows])
+        return Rough(*(np.array([np.broadcast_to(row, self.batch.size) for row in part]) for part in parts))
 
     def _name(self, name: str) -> Rough:
         if name in self.params:
@@ -254,6 +270,12 @@ class Screen:
                 above, below = (inside, np.False_) if way * (end[1] or 1) > 0 else (np.False_, inside)
         slack = settle(np.where(equal, 0, mid), rad, left.undefined | right.undefined, equal)
         size = np.abs(left.mid) + np.abs(right.mid)
+        if np.any(lost := ~(above | below | equal | slack.undefined) & ~((size > 1e-280) & (size < 1e300))):
+            (sign_l, low), (sign_r, high) = magnitude(first, self.value), magnitude(second, self.value)
+            way, apart = plus((sign_r, high), (-sign_l, low))
+            lost = lost & (apart.rad < np.inf) & (apart.mid > -np.inf)
+            above, below = above | (lost & (way > 0)), below | (lost & (way < 0))
+            depth = np.where(lost, way * np.where(sign_l == sign_r, np.abs(high.mid - low.mid), 1e3), depth)
         if sign == "==":
             return Truth(equal, above | below, -abs(slack), size, -np.abs(depth))
         if sign == "<":

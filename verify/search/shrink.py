@@ -12,6 +12,7 @@ from verify.language.unfold import Problem
 from verify.search.screen import Screen, number
 from verify.wealth.batch import Batch, Paths
 from verify.wealth.batch_rough import Rough
+from verify.wealth.best import magnitude
 from verify.wealth.path import Path
 
 Runs = list[tuple[Fraction, int]]
@@ -118,10 +119,15 @@ def _sorted_out(problem: Problem, cases: Sequence[Case], undefined: bool) -> tup
     return list(compress(cases, sure & possible)), list(compress(cases, possible & ~sure))
 
 
+def _screenable(case: Case) -> bool:
+    numbers = (case.path.m0, 1 - case.path.m0, Fraction(case.path.n), *case.params.values())
+    return all(abs(magnitude(number)) < 700 for number in numbers if number)
+
+
 def shrink(problem: Problem, case: Case, undefined: bool, fails: Callable[[Case], bool], asks: int) -> list[Case]:
     """Ever simpler cases, from `case` on. `fails` is asked, at most `asks` times, where the screen cannot tell."""
     trail, refused = [case], set()
-    for _ in range(60):
+    for _ in range(60 * _screenable(case)):
         limit = size(trail[-1])
         sized = {other: (size(other), other.path.m0, other.path.counts) for other in _neighbours(trail[-1])}
         simpler = sorted((other for other in sized if sized[other][0] < limit), key=sized.__getitem__)

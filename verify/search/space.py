@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from mpmath import mag
 from numpy.random import Generator
 from sympy import Basic, Eq, Gt, Lt, Ne, Not
 
@@ -14,7 +15,7 @@ from verify.decide import Case
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
 from verify.decide.terms import Term
 from verify.decide.walk import walkers
-from verify.language.unfold import Problem, free_names, reads_path, unfold
+from verify.language.unfold import Problem, free_names, unfold
 from verify.search import genes as g
 from verify.search.bounds import Bound, bounds_on
 from verify.search.sampling import fractions, mix, signs
@@ -42,7 +43,7 @@ class Space:
         self.variables = sorted(problem.variables, key=lambda variable: variable != y)
         self.offset = 3 * len(self.variables)
         trees = (problem.states, *problem.given)
-        self.has_path = reads_path(*trees)
+        self.has_path = problem.reads_path
         self.has_m0 = self.has_path or any(m0 in free_names(tree) for tree in trees)
         # An exact tie can break a strict claim, and is all that meets an equation.
         self.ties_matter = problem.states.has(Lt, Gt, Ne, Not) or any(part.has(Eq) for part in problem.given)
@@ -52,27 +53,29 @@ class Space:
             if present and present[-1] != y:
                 self.bounds[present[-1]] += bounds_on(present[-1], condition)
         self.pins: set[Basic] = set()  # conditions that the region meets by construction, ties included
+        self.limits: dict[Basic, g.Range] = {}  # of m0, n and the like, exactly and of any size
+        self.past_floats = False  # whether a bound is beyond what the screen can place
         self.spread = self._range(V, pin=False)
         self.region = self._narrow(region)
 
     def _range(self, name: Basic, whole: bool = False, pin: bool = True) -> g.Range:
-        lows: list[Fraction] = []
-        highs: list[Fraction] = []
+        ends: dict[bool, list[tuple[Fraction, Basic]]] = {False: [], True: []}  # lower bounds, upper bounds
         for condition in self.problem.given:
             for bound in bounds_on(name, condition):
-                if (
-                    not bound.flips
-                    and is_constant(bound.value)
-                    and (end := self.exact(bound, Case(NO_PATH))) is not None
-                ):
-                    if abs(end) > 10**200:
-                        continue
-                    if bound.strict:
-                        end += (-1 if bound.upper else 1) * (Fraction(1, 10**9) if whole else abs(end) / 10**12)
-                    elif pin:
-                        self.pins.add(condition)
-                    (highs if bound.upper else lows).append(end)
-        return max(lows, default=None), min(highs, default=None)
+                if bound.flips or not is_constant(bound.value) or (end := self.exact(bound, Case(NO_PATH))) is None:
+                    continue
+                if bound.strict:
+                    room = min(abs(end), abs(1 - end) or Fraction(1)) if name != S else abs(end)
+                    end += (-1 if bound.upper else 1) * (Fraction(1, 10**9) if whole else room / 10**12)
+                ends[bound.upper].append((end, condition))
+        low, high = (pick((end for end, _ in ends[upper]), default=None) for upper, pick in ((False, max), (True, min)))
+        self.limits[name] = low, high
+        for upper, found in ends.items():
+            ends[upper] = [pair for pair in found if _placeable(pair[0])]
+            self.past_floats |= ends[upper] != found
+            self.pins.update(condition for _, condition in ends[upper] if pin)
+        low, high = (pick((end for end, _ in ends[upper]), default=None) for upper, pick in ((False, max), (True, min)))
+        return low, high
 
     def _narrow(self, region: g.Region) -> g.Region:
         def within(limits: g.Range, low: Fraction, high: Fraction) -> tuple[Fraction, Fraction]:
@@ -89,7 +92,13 @@ class Space:
             if means[1] <= g.HALF or means[0] >= g.HALF:
                 means = within((None, beta[1]) if means[1] <= g.HALF else (1 - beta[1], None), *means)
         still = self.spread[1] == 0
+        self._range(n, True, pin=False)
+        self.past_floats |= any(end and end > g.LONGEST for end in self.limits[n]) or self.problem.digits > 100
         return replace(region, m0=means, beta=beta, n=self._range(n, True), S=self._range(S, pin=False), still=still)
+
+    def settle(self, genes: Array) -> Array | None:
+        """A space that must move its cases does so here, and says which of them arrived."""
+        return None
 
     def exact(self, bound: Bound, case: Case, upper: bool | None = None) -> Fraction | None:
         """The bound if it is rational, or else a fraction just inside it."""
@@ -102,11 +111,11 @@ class Space:
         if not isinstance(value, Term):
             return None if isinstance(value, float) else exact(value)
         low, high = walker.known.arithmetic.ends(value.ball)
-        if not 1e-300 < abs(low) < 1e300:
+        if not low or abs(mag(low)) > 4000:
             return None
         inward = -1 if (bound.upper if upper is None else upper) else 1
         end = exact(high if inward > 0 else low)
-        unit = Fraction(10) ** (int(np.log10(abs(float(end)))) - 24)
+        unit = Fraction(10) ** int(mag(low) * 3 // 10 - 25)
         return (end // unit + (inward > 0)) * unit
 
     def ends(self, case: Case) -> dict[str, g.Range]:
@@ -220,18 +229,12 @@ class Space:
                 return bound
         return None
 
-    @property
-    def pinned(self) -> bool:
-        """Whether an equation fixes a variable. Its solution may be irrational, and then no exact case meets it."""
-        equations = (bound.condition for bounds in self.bounds.values() for bound in bounds)
-        return self.elusive or any(condition.rel_op == "==" for condition in (*equations, *self.pins))
-
     @cached_property
-    def elusive(self) -> bool:
-        """Whether the hypothesis has an equation, such as V == 2, that the search meets exactly only by luck."""
+    def elusive(self) -> list[Basic]:
+        """The hypothesis's equations, such as V == 2, that the genes meet only by luck."""
         placed = self.pins | {bound.condition for bounds in self.bounds.values() for bound in bounds}
         equations = (part for part in self.problem.given if isinstance(part, Eq) and part not in placed)
-        return any(0 not in part.args and not names_an_end(part) for part in equations)
+        return [part for part in equations if not names_an_end(part) and set(part.args) not in ({S, 0}, {V, 0})]
 
     @np.errstate(all="ignore")
     def case(self, genes: Array) -> Case:
@@ -255,3 +258,7 @@ def _slot(genes: Array, batch: Batch) -> Array:
     """Which of the path's values `y` is."""
     used = np.cumsum(batch.paths.counts > 0, axis=0)
     return (used > (2 * genes[0] + (genes[1] > 0)) % np.maximum(used[-1], 1)).argmax(0)[None]
+
+
+def _placeable(end: Fraction) -> bool:
+    return end in (0, 1) or (abs(end) <= 10**200 and min(abs(end), abs(1 - end)) >= Fraction(1, 10**150))

@@ -1,6 +1,8 @@
 """Screen cases, count every one, and keep the few that mpmath should see."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, zip_longest
 
 import numpy as np
 from numpy.random import Generator
@@ -11,6 +13,7 @@ from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import Array
 
 HOLDS, FAILS, UNDEFINED, TIE, UNKNOWN = range(5)  # what the screen makes of the claim at a case
+FAR = 18  # ln of a size from which a case counts as far out
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,18 @@ class Tally:
     space: Space
     rng: Generator
     kept: int  # cases on each shortlist
+    spare: int = 0  # cases on the lists that mpmath takes over from the screen
     suspects: int = 0  # cases that surely meet the hypothesis and fail
     _marks: list[Array] = field(default_factory=list)  # fingerprints, so that a case met twice is counted once
     _waiting: list[tuple[Array, Array]] = field(default_factory=list)
     _lists: dict[str, list[tuple[float, Lead]]] = field(default_factory=dict)
 
     def look(self, genes: Array, batch: Batch | None = None) -> Look:
-        cases = self.space.cases(genes, batch)
+        arrived = self.space.settle(genes)
+        cases = self.space.cases(genes, batch if arrived is None else None)
         met, failed, depths = hypothesis(self.space, cases)
+        if arrived is not None:
+            failed, depths = failed | ~arrived, np.vstack([depths, -10.0 * ~arrived])
         rows = np.flatnonzero(~failed)
         whole = len(rows) == len(met)
         part = cases.batch if whole else cases.batch[rows]
@@ -86,13 +93,16 @@ class Tally:
         self._sift()
         return [lead for _, lead in self._lists.get(name, [])]
 
+    def in_turn(self, *names: str) -> Iterator[Lead]:
+        return filter(None, chain.from_iterable(zip_longest(*map(self.shortlist, names))))
+
     @np.errstate(all="ignore")
     def _sift(self) -> None:
         if not self._waiting:
             return
         genes, columns = (np.concatenate(part, axis=1) for part in zip(*self._waiting, strict=True))
         self._waiting = []
-        met, status, slack, error, intricacy = columns
+        met, status, slack, error, length, extremity, intricacy = columns
         met, luck, ceiling = met > 0, self.rng.random(len(met)), slack + error
         failing, tie = status == FAILS, status == TIE
         for name, rows, key in (
@@ -107,19 +117,25 @@ class Tally:
             ("tightest", met & (status == HOLDS), ceiling),
             ("sample", met & (status == HOLDS), luck),
             ("undecided", (status == UNKNOWN) | (~met & (status == HOLDS)), intricacy * luck),
+            ("unscreened", (status == UNKNOWN) | ~met, luck),
+            ("longest", met & (status == HOLDS) & (length > FAR), ceiling),
+            ("outermost", met & (status == HOLDS) & (extremity > FAR), ceiling),
         ):
+            most = {"unscreened": self.spare, "ties": max(self.kept, self.spare // 4)}.get(name, self.kept)
+            if not self.spare and name in ("unscreened", "longest", "outermost"):
+                continue
             rows, kept = np.flatnonzero(rows), self._lists.setdefault(name, [])
-            if len(kept) == self.kept:
+            if len(kept) == most:
                 rows = rows[key[rows] < kept[-1][0]]
-            if len(rows) > 8 * self.kept:
-                rows = rows[np.argpartition(key[rows], 8 * self.kept)[: 8 * self.kept]]
-            rows = rows[np.unique(key[rows] + 1e-9j * intricacy[rows], return_index=True)[1][: self.kept]]
+            if len(rows) > 8 * most:
+                rows = rows[np.argpartition(key[rows], 8 * most)[: 8 * most]]
+            rows = rows[np.unique(key[rows] + 1e-9j * intricacy[rows], return_index=True)[1][:most]]
             kept += [(key[i], Lead(genes[:, i].copy(), met[i], int(status[i]), slack[i], error[i])) for i in rows]
-            kept[:] = sorted(kept, key=lambda pair: pair[0])[: self.kept]
+            kept[:] = sorted(kept, key=lambda pair: pair[0])[:most]
 
 
-def _describe(screen: Screen, has_m0: bool) -> tuple[Array, Array]:
-    """How hard each case is to read, and a number that tells it from other cases."""
+def _describe(screen: Screen, has_m0: bool) -> tuple[Array, Array, Array, Array]:
+    """Of each case: ln n, the largest |ln| of m0 or a variable, how hard it is to read, and a number of its own."""
     paths = screen.batch.paths
     odds = np.log(paths.m0 / paths.rest) * has_m0
     sizes = np.log(np.abs(paths.y) + 1e-70)
@@ -127,11 +143,13 @@ def _describe(screen: Screen, has_m0: bool) -> tuple[Array, Array]:
     intricacy = np.log1p(paths.counts.sum(0)) + ((paths.counts > 0) * (1 + awkward)).sum(0)
     intricacy += np.abs(odds) + 6 * _untidy(paths.m0) * has_m0
     mark = odds + (np.log1p(paths.counts) * np.sin(sizes + paths.y + 1)).sum(0) + np.arcsinh(paths.S) / 7
+    extremity = np.abs(odds)
     for index, value in enumerate(screen.params.values()):
         size = np.log(np.abs(value.mid) + 1e-70)
+        extremity = np.fmax(extremity, np.abs(size) * (value.mid != 0))
         intricacy = intricacy + np.abs(size) * (value.mid != 0) / 2 + 3 * _untidy(value.mid)
         mark = mark + np.sqrt(2.5 + index) * (size + np.sign(value.mid) / 3)
-    return np.nan_to_num(intricacy, nan=1e3), mark
+    return np.log1p(paths.counts.sum(0)), extremity, np.nan_to_num(intricacy, nan=1e3), mark
 
 
 def _untidy(values: Array) -> Array:

@@ -10,7 +10,7 @@ import mpmath
 
 from proofs.priors import PRIORS, UNIFORM
 from verify.errors import InputError
-from verify.wealth.path import Path, check_bounds, check_s0, check_strategy, shown
+from verify.wealth.path import Path, check_bounds, check_s0, check_strategy, plain, shown
 from verify.wealth.precise import Precise
 
 DIGITS = range(15, 201)
@@ -29,7 +29,7 @@ def _counts(data: Any) -> Mapping[Any, Any]:
             f"data must be a flat sequence of numbers, or a mapping from value to count, not {shown(data)}"
         )
     try:
-        return Counter(iter(data.tolist() if hasattr(data, "tolist") else data))
+        return Counter(iter(data.tolist() if hasattr(data, "tolist") else plain(data)))
     except TypeError as error:
         raise InputError(f"data must be a flat sequence of numbers ({error})") from None
 

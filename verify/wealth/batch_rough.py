@@ -116,6 +116,13 @@ class Rough:
         rad = spread + (len(counts) + 2) * EPS * np.abs(terms).sum(0)
         return settle(mid, rad, undefined | (endless & np.isnan(mid)), endless)
 
+    def highest(self, counts: Array) -> "Rough":
+        """The maximum over the first axis, among the terms of positive weight."""
+        used = counts > 0
+        mid, rad = np.where(used, self.mid, -np.inf), np.where(used, self.rad, 0)
+        rivals = ~(mid + rad < (mid - rad).max(0))
+        return settle(mid.max(0), np.where(rivals, rad, 0).max(0), (used & self.undefined).any(0) | ~used.any(0))
+
 
 def settle(mid: Array, rad: Array, undefined: Array = np.False_, exact: Array = np.False_) -> Rough:
     """Restore the conventions of `Rough` after an operation that may have met NaN or an infinity."""

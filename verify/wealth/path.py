@@ -67,11 +67,22 @@ def rounding_hint(value: Any, *bounds: Any) -> str:
     return ": as a binary float it is just beyond, so give the data and the bounds in the same type"
 
 
-def check_bounds(bounds: Any) -> tuple[Fraction, Fraction]:
+def plain(values: Iterable[Any]) -> list[Any]:
+    """PyArrow yields scalars of its own, which are no numbers to Python."""
+    return list(values.to_pylist() if hasattr(values, "to_pylist") else values)
+
+
+def pair(bounds: Any) -> tuple[Any, Any]:
+    """By position, whatever labels they have."""
     try:
-        low, high = [] if isinstance(bounds, str | bytes) else list(bounds[:])
+        low, high = [] if isinstance(bounds, str | bytes) else plain(bounds[:])
     except (TypeError, ValueError, LookupError):
         raise InputError(f"bounds must be a pair (low, high), not {shown(bounds)}") from None
+    return low, high
+
+
+def check_bounds(bounds: Any) -> tuple[Fraction, Fraction]:
+    low, high = pair(bounds)
     ends = exact(low, "the lower bound"), exact(high, "the upper bound")
     if ends[0] >= ends[1]:
         raise InputError(f"the lower bound, {shown(low)}, must be below the upper bound, {shown(high)}")
@@ -79,7 +90,7 @@ def check_bounds(bounds: Any) -> tuple[Fraction, Fraction]:
 
 
 def _range(bounds: Any) -> str:
-    return " and ".join(map(shown, bounds))
+    return " and ".join(map(shown, pair(bounds)))
 
 
 def check_m0(m0: Any, bounds: Any = (0, 1)) -> Fraction:
