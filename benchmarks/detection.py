@@ -15,15 +15,17 @@ from hypothesis import strategies as st
 from joblib import Parallel, delayed
 from sympy import Rational, evaluate
 
-from proofs.paper import claims
 from verify.audit.judge import judge
 from verify.decide import Case, decide
 from verify.language.own import own_claim
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem
+from verify.paper import paper
 from verify.search.screen import Screen, number
 from verify.wealth.batch import Batch, Paths
 from verify.wealth.path import Path
+
+PAPER = paper()
 
 DATA = File(__file__).parent.parent / "tests" / "search"
 EXAMPLES, SECONDS = 2_000, 20
@@ -49,7 +51,7 @@ def problem(claim: Text) -> Problem:
 
 def past_least_slack(name: str, extra: str) -> Text:
     """Moved 0.01 past a slack that a search on another seed has reached, so it is known to be false."""
-    claim = claims()[name]
+    claim = PAPER.claims[name]
     hypothesis = " and ".join(filter(None, (hypothesis_text(claim.hypothesis), extra)))
     slack = judge(problem((text(claim.states), hypothesis)), 10**6, "standard").least_slack
     with evaluate(False):

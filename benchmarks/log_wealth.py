@@ -19,10 +19,10 @@ from typing import Any
 
 import mpmath
 from flint import acb, arb
+from verify.wealth.api import log_wealth
 
 from proofs.priors import ROBBINS
-from verify.wealth.api import log_wealth
-from verify.wealth.balls import arb_precision, ball
+from verify.calculus.precision import arb_precision, ball
 from verify.wealth.path import Path
 from verify.wealth.precise import Precise
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from sympy import Abs, And, Eq, Expr, Max, Ne, Piecewise
 from sympy import log as ln
 
-from proofs.claim import Claim, Part, Trial, repair, result, step
 from proofs.notation import NAMES, S, W, a, b, delta, hi, lam, lam1, lam2, lam_star, lo, m0, n, p, q, total, x, y, z
-from proofs.reasons import Cases
-from proofs.symbols import Name
+from verify.model.claim import Claim, Part, Play, repair, result, step
+from verify.model.reasons import Cases
+from verify.model.symbols import Local
 
 
 @result("appendix-D", "Appendix D", "The bounded betting game", prose=True)
@@ -37,7 +37,7 @@ def appendix_d() -> Iterator[Claim]:
         [lo <= lam, lam <= hi],
         by=[Cases(lam >= 0)],
     )
-    played = Name(
+    played = Local(
         "played",
         r"\sum_{i=1}^{n} \ln \int \pi_i(\lambda)(1 - \lambda(X_i - m_0)) \, d\lambda",
         "the log-wealth in the game",
@@ -48,8 +48,9 @@ def appendix_d() -> Iterator[Claim]:
         ("oj", "Orabona-Jun mixture"),
         ("aggregate", "aggregate"),
     ):
+        lnW = NAMES[f"lnW_{strategy}"]
         title = f"Played round by round with the posterior as pi_i, the game gives the wealth of the {name}"
-        yield Claim(f"game-{strategy}", title, Eq(played, NAMES[f"lnW_{strategy}"]), on=Trial("game", strategy))
+        yield Claim(f"game-{strategy}", title, Eq(played, lnW), on=Play("game", lnW))
 
 
 @result("remark-4", "Remark 4", "Data in [-a, b] is no more general", prose=True)
@@ -106,9 +107,9 @@ def appendix_f() -> Iterator[Claim]:
 def _tilted_law() -> Iterator[Claim]:
     given = [p > 0, p < 1, lam1 > 0, lam2 < 0]
     tilted = [*given, delta > 0, delta < m0, delta < 1 - m0]
-    wealth = Name("W_before", "W_{n-1}", "", p * a + (1 - p) * b)
-    A = Name("A", "A_{n-1}", "", p * a * lam1 + (1 - p) * b * lam2)
-    chance = Name(
+    wealth = Local("W_before", "W_{n-1}", "", p * a + (1 - p) * b)
+    A = Local("A", "A_{n-1}", "", p * a * lam1 + (1 - p) * b * lam2)
+    chance = Local(
         "chance",
         r"\mathbf{P}_\delta(X_n = 1 \mid \mathcal{F}_{n-1})",
         "",

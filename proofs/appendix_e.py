@@ -6,7 +6,6 @@ from dataclasses import replace
 from sympy import Abs, Eq, Expr, Rational, oo
 from sympy import log as ln
 
-from proofs.claim import Claim, Part, aside, chain, repair, result, step
 from proofs.explicit import as_printed, mended
 from proofs.families import bernoulli
 from proofs.notation import (
@@ -28,10 +27,11 @@ from proofs.notation import (
     m0,
     n,
 )
-from proofs.reasons import Cases, Cite
 from proofs.shorthand import LEVEL
-from proofs.symbols import ville
 from proofs.theorem_e1 import oj_bound
+from verify.model.claim import Claim, Part, aside, chain, repair, result, step
+from verify.model.reasons import Cases, Cite
+from verify.model.symbols import ville
 
 LOSING = (
     "The step multiplies f_n(lambda) by the smaller of two numbers, which lowers it only if it is not negative. "

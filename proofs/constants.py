@@ -2,7 +2,7 @@
 
 from sympy import E, Integer, Rational, evaluate
 
-from proofs.symbols import Constant
+from verify.model.symbols import Constant
 
 
 def _whole(name: str, meaning: str, printed: int, limit: int = 0) -> Constant:

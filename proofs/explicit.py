@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from sympy import Basic, E, Expr, Rational, exp, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, repair
 from proofs.constants import envelope_scale
 from proofs.families import vanishing_logarithm
 from proofs.notation import C1, C2, K, V, a, n, p, z
-from proofs.reasons import Cite, Reason
 from proofs.shorthand import HALF, envelope, lnln, lnlnln
-from proofs.symbols import Name, ville
+from verify.model.claim import Claim, aside, repair
+from verify.model.reasons import Cite, Reason
+from verify.model.symbols import Local, Name, ville
 
 
 def as_printed(regret: Expr, lnW: Expr, *nonnegative: Reason) -> Claim:
@@ -53,7 +53,7 @@ def _scale(share: Expr) -> Expr:
 
 def shift(share: Expr) -> Name:
     """What it costs to move the scale 14e/share out of the iterated logarithms."""
-    return Name("G", "G", "", _shift(_scale(share)))
+    return Local("G", "G", "", _shift(_scale(share)))
 
 
 def shifted(u: Expr, share: Expr, target: Expr) -> list[Reason]:

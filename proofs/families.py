@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sympy import E, Expr, Rational, sqrt
 
-from proofs.claim import Claim, Family, Trial
 from proofs.notation import alpha, s0, t
 from proofs.shorthand import HALF, lnln
-from proofs.symbols import Name
+from verify.model.claim import Claim, Family, Play
+from verify.model.symbols import Local, Name
 
 LENGTHS = [10**k for k in (4, 6, 10, 20, 30, 60, 100)]
 
@@ -29,9 +29,8 @@ def vanishing_logarithm() -> Family:
     return Family(HALF, runs, [1], towards=HALF + sqrt(E - Rational(5, 2)), params={alpha: HALF, s0: HALF})
 
 
-def trials(lnW: Name, supplied: bool = False) -> Iterator[Claim]:
-    strategy = lnW.name.removeprefix("lnW_")
-    crossing = Name("crossing", rf"P[\sup_n {lnW.latex} > \ln(1/\alpha)]", "the chance of leaving the Ville event")
+def ville_checks(lnW: Name, supplied: bool = False) -> Iterator[Claim]:
+    crossing = Local("crossing", rf"P[\sup_n {lnW.latex} > \ln(1/\alpha)]", "the chance of leaving the Ville event")
     title = "Under the null, the Ville event has probability at least 1 - alpha"
-    for trial, how in ((Trial("tree", strategy), "Bernoulli trees"), (Trial("simulation", strategy), "simulation")):
+    for trial, how in ((Play("tree", lnW), "Bernoulli trees"), (Play("simulation", lnW), "simulation")):
         yield Claim(f"level-{trial.method}", f"{title}: {how}", crossing <= alpha, on=trial, supplied=supplied)

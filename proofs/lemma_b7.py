@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Expr, Min, Piecewise, Rational, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, chain, result, sharpening, step
 from proofs.constants import (
     bernstein_linear,
     bernstein_variance,
@@ -32,9 +31,10 @@ from proofs.notation import (
     pi_robbins,
     rho,
 )
-from proofs.reasons import Cases, Cite
 from proofs.shorthand import FULL, HALF, LL, RATIO, SPREAD, envelope, envelope_rises, lacks_variance, moderate_drift
-from proofs.symbols import Name
+from verify.model.claim import Claim, aside, chain, result, sharpening, step
+from verify.model.reasons import Cases, Cite
+from verify.model.symbols import Local
 
 
 def drift_scale(share: Expr) -> Expr:
@@ -111,7 +111,7 @@ def lemma_b7() -> Iterator[Claim]:
 def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
     given, added, size = moderate_drift(), [V > 0], Abs(lam_star)
     margin, root = 1 - FULL.near, sqrt(1 + V)
-    rho_n = Name("rho_n", r"\rho_n", "", Min(size, margin / root))
+    rho_n = Local("rho_n", r"\rho_n", "", Min(size, margin / root))
     case_1, case_2 = size < 1 / (alpha_n + root), size >= 1 / (alpha_n + root)
     by_case = Piecewise((size, case_1), (margin / root, True))
     yield step("width", "The window's width, case by case", Eq(rho_n, by_case), given, added=added, by=[Cases(case_1)])

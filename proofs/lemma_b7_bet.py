@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from sympy import Abs, And, Expr, sqrt
 
-from proofs.claim import Claim, aside, chain, repair, step
 from proofs.constants import (
     bet_curvature,
     branch_ratio,
@@ -21,8 +20,9 @@ from proofs.notation import (
     x,
     z,
 )
-from proofs.reasons import Cite, Slope
 from proofs.shorthand import FULL, HALF, moderate_drift
+from verify.model.claim import Claim, aside, chain, repair, step
+from verify.model.reasons import Cite, Slope
 
 
 def bet_proof() -> Iterator[Claim]:
@@ -100,7 +100,7 @@ def bet_proof() -> Iterator[Claim]:
         [x >= 4, z <= (1 + z) ** 2 / x, z <= x / 2 - 1],
     )
     yield step(
-        "falling", "The cubic is non-increasing", cubic(b) <= cubic(a), [a >= branch_ratio, a <= b], by=[Slope(b, a)]
+        "falling", "The cubic is non-increasing", cubic(b) <= cubic(a), [branch_ratio <= a, a <= b], by=[Slope(b, a)]
     )
     yield step("value", "The cubic's value at 5", cubic(branch_ratio) <= bet_curvature)
     yield from chain(

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Expr, Integral, Max, Min, Ne, Piecewise, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, chain, result, step
 from proofs.notation import S, V, W, a, b, df, f, lam, lam1, lam2, p, rho, total, x, y, z
-from proofs.reasons import Cases, Cite, Integrated, Slope, Summed
 from proofs.shorthand import FULL, HALF, SPREAD, TAYLOR, Game
-from proofs.symbols import Name
+from verify.model.claim import Claim, aside, chain, result, step
+from verify.model.reasons import Cases, Cite, Integrated, Slope, Summed
+from verify.model.symbols import Local
 
 
 def half_regret(g: Game, name: str) -> Iterator[Claim]:
@@ -133,8 +133,8 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         by=[*cases, "peak", ln(W_n) >= ln(exp(g.lnW_star) * kept * g.pi(best) * width)],
     )
 
-    start = Name("I_lo", r"\min I_n", "", Piecewise((best - rho, rho < best), (0, best > 0), (best, True)))
-    end = Name("I_hi", r"\max I_n", "", Piecewise((best, best > 0), (0, -rho <= best), (best + rho, True)))
+    start = Local("I_lo", r"\min I_n", "", Piecewise((best - rho, rho < best), (0, best > 0), (best, True)))
+    end = Local("I_hi", r"\max I_n", "", Piecewise((best, best > 0), (0, -rho <= best), (best + rho, True)))
     within = [*given, start <= lam, lam <= end]
     yield step("window", "The window is in the interior", And(g.lo < start, end < g.hi), given, added=moving, by=cases)
     yield step(

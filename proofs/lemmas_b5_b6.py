@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Expr, Integral, Ne, Piecewise, exp, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, chain, repair, result, sharpening, step
 from proofs.constants import (
     density_factor,
     drift_threshold,
@@ -40,7 +39,6 @@ from proofs.notation import (
     y,
 )
 from proofs.priors import ROBBINS
-from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
 from proofs.shorthand import (
     FULL,
     HALF,
@@ -55,13 +53,15 @@ from proofs.shorthand import (
     lnlnln,
     tangent,
 )
-from proofs.symbols import Name
+from verify.model.claim import Claim, aside, chain, repair, result, sharpening, step
+from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
+from verify.model.symbols import Local, Name
 
 
 def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: Expr) -> Iterator[Claim]:
     """Step 2 of Lemma B.5, true of every path. |X - m0| <= `reach`, and bets near 0 lose at most `cost`."""
-    start = Name("J_lo", r"\min J_n", "", Piecewise((rho / 2, S <= 0), (-rho, True)))
-    end = Name("J_hi", r"\max J_n", "", Piecewise((rho, S <= 0), (-(rho / 2), True)))
+    start = Local("J_lo", r"\min J_n", "", Piecewise((rho / 2, S <= 0), (-rho, True)))
+    end = Local("J_hi", r"\max J_n", "", Piecewise((rho, S <= 0), (-(rho / 2), True)))
     side = [Opaque(rho), Cases(S <= 0), "narrow"]
     agree = [*side, g.sign, g.lemma(3, "opposed"), g.lemma(3, "drift"), g.lemma(3, "rest")]
     small = [-lam * S >= 0, Abs(lam) <= rho]
@@ -219,7 +219,7 @@ def lemma_b5() -> Iterator[Claim]:
         "The proof needs no more than that.",
     )
 
-    rho = Name("rho_n", r"\rho_n", "", 1 / (2 * beta_u * sqrt(1 + V)))
+    rho = Local("rho_n", r"\rho_n", "", 1 / (2 * beta_u * sqrt(1 + V)))
     yield step(
         "logarithm", "The logarithm is above a parabola", ln(1 - x) >= -x - x**2, [Abs(x) <= HALF], by=[Slope(x, 0)]
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sympy import Abs, Basic, Expr, Rational, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, chain, result, step
 from proofs.constants import bet_shrinkage, branch_ratio, density_factor, drift_factor, drift_offset, envelope_scale
 from proofs.explicit import shift, shifted
 from proofs.lemma_b7 import drift_scale
@@ -31,7 +30,6 @@ from proofs.notation import (
     x,
     y,
 )
-from proofs.reasons import Cases, Cite, Slope, Summed
 from proofs.shorthand import (
     FULL,
     HALF,
@@ -49,7 +47,9 @@ from proofs.shorthand import (
     moderate_drift,
     tangent,
 )
-from proofs.symbols import Name, ville
+from verify.model.claim import Claim, aside, chain, result, step
+from verify.model.reasons import Cases, Cite, Slope, Summed
+from verify.model.symbols import Local, ville
 
 
 @result("B.8", "Corollary B.8", "On the Ville event, regret with moderate drift is of order ln ln V")
@@ -68,7 +68,7 @@ def corollary_b8() -> Iterator[Claim]:
     idle += [envelope_rises(envelope_scale * beta_u / alpha_n * sqrt(1 + V), u)]
     by = [Cases(V > 0, ["B.7/setting", "regret"], idle)]
     yield Claim("ville", title, R_robbins <= amplified(third), given, by=by)
-    K = Name(
+    K = Local(
         "K_alpha",
         r"K_\alpha",
         "",
@@ -178,7 +178,7 @@ def lemma_b9() -> Iterator[Claim]:
         added=added,
         by=[Cases(lam >= 0), "summed", "rule/optimal-oj"],
     )
-    tilde = Name("lam_tilde", r"\tilde{\lambda}_n", "", -S / (V + Abs(S)))
+    tilde = Local("lam_tilde", r"\tilde{\lambda}_n", "", -S / (V + Abs(S)))
     yield step(
         "maximiser",
         "The maximiser of the right side",

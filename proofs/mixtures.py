@@ -6,11 +6,12 @@ from dataclasses import replace
 from sympy import Abs, E, Eq, Expr, Integral, Ne, exp
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, repair, result
 from proofs.constants import prior_scale
-from proofs.notation import Density, W, a, b, hi, lam, lam1, lam2, lnW_uniform, lo, m0, pi_uniform
-from proofs.reasons import Antiderivative, Cite, Integrated, Slope
+from proofs.notation import W, a, b, hi, lam, lam1, lam2, lnW_uniform, lo, m0, pi_uniform
 from proofs.shorthand import FULL, LL, RESTRICTED, Game, L, envelope, lnln, lnlnln
+from verify.model.claim import Claim, aside, repair, result
+from verify.model.game import Density
+from verify.model.reasons import Antiderivative, Cite, Integrated, Slope
 
 
 def density(pi: type[Density], shape: bool) -> Iterator[Claim]:

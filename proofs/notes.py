@@ -1,30 +1,19 @@
 """Remarks in words: how we read the paper, what is not checked, and slips that no computation decides."""
 
-from dataclasses import dataclass
+from proofs.notation import R_aggregate, R_uniform, alpha_n, beta_n, lnW_aggregate, lnW_uniform
+from verify.model.theory import Note
 
-
-@dataclass(frozen=True)
-class Note:
-    place: str
-    text: str
-
-
-# Each is shown beside the claims that hold one of these names.
 CONVENTIONS = {
-    "The uniform mixture is that of equation (3) with its factor mended.": {
-        "lnW_uniform",
-        "R_uniform",
-        "lnW_aggregate",
-        "R_aggregate",
-    },
-    "At lambda* = 0 we take alpha_n = 1 - m0.": {"alpha_n", "beta_n"},
+    "The uniform mixture is that of equation (3) with its factor mended.": (
+        lnW_uniform,
+        R_uniform,
+        lnW_aggregate,
+        R_aggregate,
+    ),
+    "At lambda* = 0 we take alpha_n = 1 - m0.": (alpha_n, beta_n),
 }
 
 QUOTED = (
-    Note(
-        "Sections 1, 2.2 and 5.2",
-        "The comparisons with the sub-Gaussian setting concern another paper's unbounded data.",
-    ),
     Note(
         "Section 2.1",
         "The classical limit theorems for independent data, the continuity of KL_inf and the reading of martingales "

@@ -7,7 +7,6 @@ from sympy import Eq, Limit, Max, Min, Rational, exp, oo
 from sympy import log as ln
 
 from proofs.appendix_e import unrestricted
-from proofs.claim import Claim, Part, aside, chain, result, step
 from proofs.explicit import as_printed, mended
 from proofs.families import bernoulli
 from proofs.notation import (
@@ -25,9 +24,10 @@ from proofs.notation import (
     s0,
     x,
 )
-from proofs.reasons import Cases, Cite
 from proofs.shorthand import LEVEL
-from proofs.symbols import ville
+from verify.model.claim import Claim, Part, aside, chain, result, step
+from verify.model.reasons import Cases, Cite
+from verify.model.symbols import ville
 
 
 @result(

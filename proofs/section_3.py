@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from sympy import Abs, Eq, Expr, Integral, Limit, Rational, exp, oo
 from sympy import log as ln
 
-from proofs.claim import Claim, Part, aside, result, sharpening, step
 from proofs.constants import bernstein_linear, bernstein_variance, uniform_offset
-from proofs.families import bernoulli, trials
+from proofs.families import bernoulli, ville_checks
 from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, x, y
-from proofs.reasons import Cases, Cite, Integrated, Summed
 from proofs.shorthand import FULL, RATIO, SPREAD, Game
+from verify.model.claim import Claim, Part, aside, result, sharpening, step
+from verify.model.reasons import Cases, Cite, Integrated, Summed
 
 
 def cover(g: Game) -> Iterator[Claim]:
@@ -80,7 +80,7 @@ def theorem_3_1() -> Iterator[Claim]:
         by=["slln-bound", "rising"],
         note="Here x stands for n.",
     )
-    yield from trials(lnW_uniform, supplied=True)
+    yield from ville_checks(lnW_uniform, supplied=True)
     yield sharpening(
         "no-offset",
         "The regret bound without its +1, an equality on constant paths of 0 or 1",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sympy import Abs, And, Basic, E, Eq, Expr, Limit, Max, Or, Rational, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, Part, aside, result, step
 from proofs.constants import (
     bernstein_linear,
     bernstein_variance,
@@ -20,7 +19,7 @@ from proofs.constants import (
     window_offset,
 )
 from proofs.explicit import as_printed, growth, mended, shift, shift_lemma, shifted
-from proofs.families import bernoulli, iterated_logarithm, trials
+from proofs.families import bernoulli, iterated_logarithm, ville_checks
 from proofs.lemma_b7 import drift_cost, drift_scale
 from proofs.lemmas_b5_b6 import end_weight, scale_is_large, small_drift_bound
 from proofs.lemmas_b8_b10 import far_cost
@@ -42,7 +41,6 @@ from proofs.notation import (
     q,
     x,
 )
-from proofs.reasons import Cases, Cite, Reason, Slope
 from proofs.shorthand import (
     FULL,
     HALF,
@@ -59,7 +57,9 @@ from proofs.shorthand import (
     moderate_drift,
     tangent,
 )
-from proofs.symbols import Name, substitute, ville
+from verify.model.claim import Claim, Part, aside, result, step
+from verify.model.reasons import Cases, Cite, Reason, Slope
+from verify.model.symbols import Local, substitute, ville
 
 
 def branches() -> dict[int, list[Basic]]:
@@ -115,10 +115,10 @@ def theorem_4_1() -> Iterator[Claim]:
     small = peak_factor / beta_l**2 + window_offset + ln(window_factor / LL) + G
     moderate = LEVEL / 3 + Rational(4, 3) * (drift_offset + ln(drift_factor) + ln(density_factor / LL) + G)
     large = LEVEL + 2 * far_cost(beta_u)
-    K = Name("K_alpha", r"K_\alpha", "", Max(small, moderate, large))
+    K = Local("K_alpha", r"K_\alpha", "", Max(small, moderate, large))
     ordered = [part + growth() <= K + growth() for part in (small, moderate, large)]
     yield mended(R_robbins <= K + growth(), lnW_robbins, [*cases_of(given), Cases(V > 0), "explicit", *ordered])
-    yield from trials(lnW_robbins)
+    yield from ville_checks(lnW_robbins)
 
     yield from shift_lemma()
     inner = [

@@ -9,7 +9,6 @@ from dataclasses import replace
 from sympy import Abs, And, Eq, Expr, Integral, Limit, Min, Ne, Piecewise, Rational, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, Family, Part, aside, repair, result, sharpening, step
 from proofs.constants import branch_ratio, uniform_offset
 from proofs.families import LENGTHS, bernoulli
 from proofs.lemmas_b8_b10 import far_cost
@@ -41,14 +40,15 @@ from proofs.notation import (
     y,
     z,
 )
-from proofs.reasons import Cases, Cite, Integrated, Summed
 from proofs.section_4 import bounds, branches, limit
 from proofs.shorthand import FULL, HALF, RATIO, lnln, tangent
-from proofs.symbols import Name
+from verify.model.claim import Claim, Family, Part, aside, repair, result, sharpening, step
+from verify.model.reasons import Cases, Cite, Integrated, Summed
+from verify.model.symbols import Local, Name
 
 
 def least_density() -> Name:
-    return Name("c", "c", "", Min(pi_robbins(lo), pi_robbins(hi)))
+    return Local("c", "c", "", Min(pi_robbins(lo), pi_robbins(hi)))
 
 
 def robbins_worst_case() -> Expr:

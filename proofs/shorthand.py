@@ -7,10 +7,11 @@ from sympy import Abs, Basic, Eq, Expr, Integer, Integral, Not, Rational, evalua
 from sympy import log as ln
 
 from proofs import notation as the
-from proofs.claim import Claim, repair
 from proofs.constants import bernstein_linear, bernstein_variance, branch_ratio, drift_threshold, prior_scale
-from proofs.notation import Density, S, V, W, a, alpha, b, beta_l, lam, x
-from proofs.reasons import Cases, Cite
+from proofs.notation import S, V, W, a, alpha, b, beta_l, lam, x
+from verify.model.claim import Claim, repair
+from verify.model.game import Density
+from verify.model.reasons import Cases, Cite
 
 
 def lnln(u: Expr) -> Expr:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sympy import Abs, And, Basic, E, Expr, Integer, Integral, Max, Ne, Rational, exp, sqrt
 from sympy import log as ln
 
-from proofs.claim import Claim, aside, ours, result, sharpening
 from proofs.constants import (
     bernstein_linear,
     bernstein_variance,
@@ -19,7 +18,7 @@ from proofs.constants import (
     prior_scale,
 )
 from proofs.explicit import as_printed, growth, mended, shift, shifted
-from proofs.families import trials
+from proofs.families import ville_checks
 from proofs.lemmas_b1_b2 import half_regret, window_regret
 from proofs.lemmas_b3_b4 import best_bet
 from proofs.lemmas_b5_b6 import near_zero
@@ -40,7 +39,6 @@ from proofs.notation import (
     y,
     z,
 )
-from proofs.reasons import Cases, Cite, Integrated, Reason, Slope, Summed
 from proofs.section_3 import cover
 from proofs.section_4 import cases_of, four_branches
 from proofs.shorthand import (
@@ -57,7 +55,9 @@ from proofs.shorthand import (
     lnln,
     lnlnln,
 )
-from proofs.symbols import Name, ville
+from verify.model.claim import Claim, aside, ours, result, sharpening
+from verify.model.reasons import Cases, Cite, Integrated, Reason, Slope, Summed
+from verify.model.symbols import Local, ville
 
 
 def oj_constants(level: Expr) -> tuple[Expr, Expr, Expr]:
@@ -71,7 +71,7 @@ def oj_constants(level: Expr) -> tuple[Expr, Expr, Expr]:
 
 
 def oj_bound(level: Expr) -> Expr:
-    return Name("K_oj", r"K^{\mathrm{OJ}}", "", Max(*oj_constants(level))) + growth()
+    return Local("K_oj", r"K^{\mathrm{OJ}}", "", Max(*oj_constants(level))) + growth()
 
 
 @result("E.1", "Theorem E.1", "The Orabona-Jun mixture's regret against [-1, 1], in four branches")
@@ -115,7 +115,7 @@ def theorem_e1() -> Iterator[Claim]:
     yield as_printed(R, lnW_oj, "oj-prior/below-best")
     constants = oj_constants(LEVEL)
     yield mended(R <= oj_bound(LEVEL), lnW_oj, [*cases_of(given), Cases(V > 0), "explicit"])
-    yield from trials(lnW_oj)
+    yield from ville_checks(lnW_oj)
     area = Integral(W(lam), (lam, -1, 1))
     yield sharpening(
         "logarithmic",
@@ -132,7 +132,7 @@ def theorem_e1() -> Iterator[Claim]:
     yield from ours(half_regret(RESTRICTED, "half"))
     yield from ours(window_regret(RESTRICTED, "near"))
     yield from ours(best_bet(RESTRICTED))
-    width = Name("rho_n", r"\rho_n", "", 1 / (2 * sqrt(1 + V)))
+    width = Local("rho_n", r"\rho_n", "", 1 / (2 * sqrt(1 + V)))
     yield from ours(near_zero(RESTRICTED, width, Integer(1), Rational(1, 4), Integer(4), envelope_scale))
     yield from branch_proofs(given)
     yield from cover(RESTRICTED)

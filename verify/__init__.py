@@ -9,16 +9,17 @@ from typing import Any
 _HOMES = {
     "InputError": "verify.errors",
     "ConvergenceError": "verify.errors",
-    "log_wealth": "verify.wealth.api",
-    "best_bet": "verify.wealth.api",
-    "regret": "verify.wealth.api",
-    "kl_inf": "verify.wealth.api",
-    "log_wealth_process": "verify.data.api",
-    "Bettor": "verify.data.api",
-    "check_claim": "verify.api",
-    "run_audit": "verify.api",
-    "replay": "verify.api",
-    "diff": "verify.api",
+    "Prior": "verify.api.strategies",
+    "log_wealth": "verify.api.wealth",
+    "best_bet": "verify.api.wealth",
+    "regret": "verify.api.wealth",
+    "kl_inf": "verify.api.wealth",
+    "log_wealth_process": "verify.api.stream",
+    "Bettor": "verify.api.stream",
+    "check_claim": "verify.api.audit",
+    "run_audit": "verify.api.audit",
+    "replay": "verify.api.audit",
+    "diff": "verify.api.audit",
 }
 __all__ = list(_HOMES)
 

@@ -5,7 +5,10 @@ from verify.audit import baseline
 from verify.audit.definitions import definitions
 from verify.audit.model import Outcome, Report, Witness
 from verify.errors import InputError
-from verify.language.own import read_settings
+from verify.language.claims import read_settings
+from verify.paper import paper
+
+PAPER = paper()
 
 ONES = Witness(m0="1/2", path={"1": "3"}, params={})
 TRUE = Outcome(id="A/true", result="A", kind="statement", states="R_oj >= 0", verdict="holds", cases=20_000)
@@ -14,14 +17,14 @@ FALSE = Outcome(id="B/false", result="B", kind="statement", states="S <= 1", ver
 
 
 def report(*claims, **fields):
-    return Report(**{"seed": 0, "definitions": definitions({}), "claims": list(claims), **fields})
+    return Report(**{"seed": 0, "definitions": definitions(PAPER, {}), "claims": list(claims), **fields})
 
 
 OLD = report(TRUE, PLAIN, FALSE)
 
 
 def regressions(new, old=OLD):
-    return baseline.diff(old, new).regressions
+    return baseline.diff(PAPER, old, new).regressions
 
 
 def test_what_a_seed_or_platform_changes_is_no_regression():
@@ -54,7 +57,7 @@ def test_less_effort_is_allowed_fewer_cases_but_not_none():
 
 
 def test_a_claim_that_has_gone_is_a_regression_and_a_new_one_is_not():
-    found = baseline.diff(OLD, report(replace(TRUE, id="A/renamed"), PLAIN, FALSE))
+    found = baseline.diff(PAPER, OLD, report(replace(TRUE, id="A/renamed"), PLAIN, FALSE))
     assert (found.regressions, found.added) == (["A/true: the claim has gone"], ["A/renamed"])
 
 
@@ -67,7 +70,7 @@ def test_a_partial_audit_answers_for_its_own_labels():
 
 
 def test_a_constant_behind_a_name_is_part_of_the_statement():
-    new = report(TRUE, PLAIN, FALSE, definitions=definitions(read_settings({"prior_scale": "7*e"})))
+    new = report(TRUE, PLAIN, FALSE, definitions=definitions(PAPER, read_settings(PAPER, {"prior_scale": "7*e"})))
     assert regressions(new) == ["A/true: the statement changed: prior_scale was [6.6*e] and is now [7*e]"]
 
 

@@ -5,11 +5,11 @@ from math import isqrt
 import pytest
 from sympy import Rational, evaluate, floor, log, sqrt
 
-from proofs.claim import Family
 from proofs.notation import m0, rho, t
 from verify.audit.families import case_at, check_family
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
+from verify.model.claim import Family
 
 HALF = Rational(1, 2)
 with evaluate(False):

@@ -9,6 +9,7 @@ import pytest
 from verify.audit import files
 from verify.audit.authorship import stamped
 from verify.errors import InputError
+from verify.paper import paper
 
 MINIMAL = json.dumps(
     {
@@ -50,7 +51,7 @@ def earlier(tmp_path):
 
 def test_a_report_with_the_minimum_fields_opens(tmp_path):
     (tmp_path / "r.json").write_text(MINIMAL, encoding="utf-8-sig")
-    assert files.read_report(tmp_path / "r.json").claims[0].witness.path == {"0": "380", "1": "420"}
+    assert files.read_report(tmp_path / "r.json", paper().source).claims[0].witness.path == {"0": "380", "1": "420"}
 
 
 def test_a_file_cut_anywhere_is_called_truncated(tmp_path):
@@ -58,7 +59,7 @@ def test_a_file_cut_anywhere_is_called_truncated(tmp_path):
     for length in range(len(whole)):
         (tmp_path / "r.json").write_bytes(whole[:length])
         with pytest.raises(files.TruncatedError, match="truncated"):
-            files.read_report(tmp_path / "r.json")
+            files.read_report(tmp_path / "r.json", paper().source)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_a_file_cut_anywhere_is_called_truncated(tmp_path):
 def test_other_files_say_what_they_are(tmp_path, content, message):
     (tmp_path / "r.json").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        files.read_report(tmp_path / "r.json")
+        files.read_report(tmp_path / "r.json", paper().source)
 
 
 def test_writing_replaces_and_removes_only_what_it_is_told(tmp_path, earlier):

@@ -8,14 +8,16 @@ import pytest
 from msgspec import structs
 from sympy import E, Eq, Limit, Rational, evaluate, log, oo
 
-from proofs import paper
 from proofs.notation import alpha, t, x
 from verify import run_audit
 from verify.audit.conclude import cited, conclude, unreachable
 from verify.audit.examine import examine
 from verify.audit.files import read_report
-from verify.language.own import read_settings
+from verify.language.claims import read_settings
+from verify.paper import paper
 from verify.prover.link import Attempt
+
+PAPER = paper()
 
 FINDINGS = {
     "uniform-mixture/unit-wealth": ("violated", "changes a result"),
@@ -49,8 +51,8 @@ FINDINGS = {
 
 
 def outcome(id_, **values):
-    settings = read_settings(values)
-    return conclude([examine(paper.claims()[id_], settings, 1, "quick")], settings)[0]
+    settings = read_settings(PAPER, values)
+    return conclude(PAPER, [examine(PAPER, PAPER.claims[id_], settings, 1, "quick")], settings)[0]
 
 
 @pytest.mark.parametrize("id_", FINDINGS)
@@ -61,8 +63,8 @@ def test_each_error_is_found_with_a_witness_and_a_repair(id_):
 
 
 def test_the_baseline_has_these_findings_and_no_open_claim():
-    baseline = read_report(Path(__file__).parents[2] / "reports" / "baseline.json")
-    reachable = {id_ for id_, claim in paper.claims().items() if not claim.void_by}
+    baseline = read_report(Path(__file__).parents[2] / "reports" / "baseline.json", PAPER.source)
+    reachable = {id_ for id_, claim in PAPER.claims.items() if not claim.void_by}
     assert {claim.id for claim in baseline.claims} == reachable
     assert {claim.id for claim in baseline.claims if claim.verdict not in ("proved", "holds")} == set(FINDINGS)
     lemmas = [claim for claim in baseline.claims if claim.result.startswith("B.") and claim.kind == "statement"]
@@ -93,33 +95,35 @@ def test_a_smaller_prior_scale_breaks_monotonicity_and_opens_what_rests_on_it():
 
 
 def test_a_proof_and_a_counterexample_together_are_inconclusive():
-    lemma, citing = (examine(paper.claims()[id_], {}, 0, "quick") for id_ in ("4.2/tangent", "B.5/tangent"))
-    concluded = conclude([structs.replace(lemma, verdict="violated"), citing], {})
+    lemma, citing = (examine(PAPER, PAPER.claims[id_], {}, 0, "quick") for id_ in ("4.2/tangent", "B.5/tangent"))
+    concluded = conclude(PAPER, [structs.replace(lemma, verdict="violated"), citing], {})
     assert [outcome.verdict for outcome in concluded] == ["inconclusive", "holds"]
 
 
 def test_constants_are_not_refuted_through_an_open_link():
-    claim = paper.claims()["4.1/ville"]
-    refuted = examine(claim, {}, 0, "quick")
-    assert conclude([refuted], {})[0].verdict == "violated"
-    for id_ in cited(claim.id):
-        withdrawn = conclude([refuted], {}, dict.fromkeys(cited(claim.id), Attempt(None)) | {id_: Attempt("open")})[0]
+    claim = PAPER.claims["4.1/ville"]
+    refuted = examine(PAPER, claim, {}, 0, "quick")
+    assert conclude(PAPER, [refuted], {})[0].verdict == "violated"
+    for id_ in cited(PAPER, claim.id):
+        withdrawn = conclude(
+            PAPER, [refuted], {}, dict.fromkeys(cited(PAPER, claim.id), Attempt(None)) | {id_: Attempt("open")}
+        )[0]
         assert (withdrawn.verdict, withdrawn.witness, withdrawn.states) == ("inconclusive", None, refuted.states)
 
 
 def test_a_wrong_limit_is_violated():
-    claim = paper.claims()["3.1/vanishes"]
+    claim = PAPER.claims["3.1/vanishes"]
     with evaluate(False):
         wrong = replace(claim, states=Eq(claim.states.lhs, 1))
-    assert examine(wrong, {}, 0, "quick").verdict == "violated"
+    assert examine(PAPER, wrong, {}, 0, "quick").verdict == "violated"
 
 
 @pytest.mark.parametrize(("value", "wrong"), [(oo, "violated"), (-oo, "holds")])
 def test_a_limit_whose_sign_sympy_mistakes_gets_no_wrong_verdict(value, wrong):
     with evaluate(False):
         tiny = E * Rational(1, 10**20)
-        claim = replace(paper.claims()["3.1/vanishes"], states=Eq(Limit((log(1 + tiny) - tiny / 2) * x, x, oo), value))
-    assert examine(claim, {}, 0, "standard").verdict != wrong
+        claim = replace(PAPER.claims["3.1/vanishes"], states=Eq(Limit((log(1 + tiny) - tiny / 2) * x, x, oo), value))
+    assert examine(PAPER, claim, {}, 0, "standard").verdict != wrong
 
 
 @pytest.mark.parametrize(
@@ -130,15 +134,15 @@ def test_a_limit_whose_sign_sympy_mistakes_gets_no_wrong_verdict(value, wrong):
     ],
 )
 def test_constants_are_not_refuted_by_a_family_that_does_not_refute_them(change):
-    claim = paper.claims()["4.1/ville"]
-    assert examine(replace(claim, on=replace(claim.on, **change)), {}, 0, "quick").verdict == "inconclusive"
+    claim = PAPER.claims["4.1/ville"]
+    assert examine(PAPER, replace(claim, on=replace(claim.on, **change)), {}, 0, "quick").verdict == "inconclusive"
 
 
 def test_a_case_is_called_empty_only_if_the_claim_named_empties_it():
-    claim = paper.claims()["B.7/case-1"]
-    assert unreachable(claim, {})
-    assert not unreachable(replace(claim, void_by="B.7/setting"), {})
-    assert not unreachable(replace(claim, given=claim.given[:-1]), {})
+    claim = PAPER.claims["B.7/case-1"]
+    assert unreachable(PAPER, claim, {})
+    assert not unreachable(PAPER, replace(claim, void_by="B.7/setting"), {})
+    assert not unreachable(PAPER, replace(claim, given=claim.given[:-1]), {})
 
 
 def test_the_first_case_of_e2_is_strict():

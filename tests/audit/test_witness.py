@@ -10,7 +10,10 @@ from verify.decide import Case, certify, decide
 from verify.errors import InputError
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
+from verify.paper import paper
 from verify.wealth.path import Path
+
+PAPER = paper()
 
 
 def saved(tmp_path, states, path, given="", settings=(), **witness):
@@ -29,33 +32,36 @@ def test_a_finding_survives_its_file(tmp_path):
     assert reproduces(problem, witness) == "violated"
     outcome = Outcome(id="a", result="user", kind="statement", verdict="violated", states=states, given=given)
     outcome.witness = witness
-    (tmp_path / "a.json").write_bytes(encode(witness_file(outcome, {})))
-    again = replay(tmp_path / "a.json")
+    (tmp_path / "a.json").write_bytes(encode(witness_file(outcome, PAPER.source, {})))
+    again = replay(PAPER, tmp_path / "a.json")
     assert (again.verdict, again.witness) == ("violated", witness)
     assert {"n": "7", "S": "0.5", "V": "1.75", "on_boundary": "false"}.items() <= again.quantities.items()
     assert again.quantities["lam_star"] == "-0.285714285714"
 
 
 def test_replay_believes_nothing_that_the_file_reports(tmp_path):
-    again = replay(saved(tmp_path, "S <= 2", {"1": "2"}, left="9", right="2", enclosure="[-7 +/- 0]"))
+    again = replay(PAPER, saved(tmp_path, "S <= 2", {"1": "2"}, left="9", right="2", enclosure="[-7 +/- 0]"))
     assert (again.status, again.verdict, again.witness.left, again.witness.enclosure) == ("holds", None, "1", None)
 
 
 def test_replay_uses_the_stored_settings(tmp_path):
-    assert replay(saved(tmp_path, "prior_scale > 17", {})).verdict is None
-    assert replay(saved(tmp_path, "prior_scale > 17", {}, settings={"prior_scale": "6*e"})).verdict == "violated"
+    assert replay(PAPER, saved(tmp_path, "prior_scale > 17", {})).verdict is None
+    assert replay(PAPER, saved(tmp_path, "prior_scale > 17", {}, settings={"prior_scale": "6*e"})).verdict == "violated"
 
 
 def test_replay_uses_the_stored_order(tmp_path):
     for order, verdict in (([["1", "9"], ["0", "9"]], None), ("interleaved", "violated")):
         path, params = {"0": "9", "1": "9"}, {"alpha": "1/2"}
-        assert replay(saved(tmp_path, "n < 0", path, "ville(lnW_oj)", params=params, order=order)).verdict == verdict
+        assert (
+            replay(PAPER, saved(tmp_path, "n < 0", path, "ville(lnW_oj)", params=params, order=order)).verdict
+            == verdict
+        )
 
 
 def test_close_sides_are_shown_apart(tmp_path):
-    witness = replay(saved(tmp_path, "R_uniform <= log(n + 1) - 1/10**25", {"1": "1"})).witness
+    witness = replay(PAPER, saved(tmp_path, "R_uniform <= log(n + 1) - 1/10**25", {"1": "1"})).witness
     assert Fraction(witness.left) - Fraction(witness.right) == pytest.approx(1e-25, rel=0.01, abs=0)
-    witness = replay(saved(tmp_path, "lnW_uniform + log(n) + 1 <= n*log(2)", {"1": "1e100"})).witness
+    witness = replay(PAPER, saved(tmp_path, "lnW_uniform + log(n) + 1 <= n*log(2)", {"1": "1e100"})).witness
     assert Fraction(witness.left) - Fraction(witness.right) == pytest.approx(1, rel=0.01)
 
 
@@ -75,4 +81,4 @@ def test_a_bad_file_gets_its_cause(tmp_path, change, cause):
     file = saved(tmp_path, "S <= 2", {"1": "2"})
     file.write_text(change(file.read_text()))
     with pytest.raises(InputError, match=cause):
-        replay(file)
+        replay(PAPER, file)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from verify import api
+from verify.api import audit as api
 from verify.audit import selfcheck
 from verify.audit.model import Report
 from verify.cli import main
@@ -71,7 +71,7 @@ def test_a_claims_exit_code_is_its_verdicts(verify, states, given, code, verdict
         (["audit", "--jobs", "0"], "jobs"),
         (["audit", "--effort", "huge"], "quick"),
         (["audit", "--set", "prior_scale"], "NAME=VALUE"),
-        (["audit", "--set", "prior_scale=e"], "no densities"),
+        (["audit", "--set", "prior_scale=e"], "no density"),
         (["audit", "--set", "prior_scale=7", "--set", "prior_scale=8"], "two values"),
         (["audit", "--set", "prior_scale=6*e", "--out", "./reports/"], "never overwrites"),
         (["audit", "--set", "prior_scale=6*e", "--baseline", "b.json", "--update"], "what-if"),
@@ -163,14 +163,9 @@ def test_a_stored_counterexample_outlasts_a_search_that_misses_it(verify):
     assert json.loads(Path("out/report.json").read_text())["claims"][0]["verdict"] == "violated"
 
 
-@pytest.mark.parametrize("part", ["log_wealth", "support", "own_claim"])
+@pytest.mark.parametrize("part", ["comb", "support", "Rational"])
 def test_a_failed_self_check_gives_no_verdicts(verify, monkeypatch, part):
-    own_claim = selfcheck.own_claim
-    broken = {
-        "log_wealth": lambda *_, **__: 0,
-        "support": lambda *_: (0, 1),
-        "own_claim": lambda _: own_claim("n >= 0"),
-    }
+    broken = {"comb": lambda *_: 1, "support": lambda *_: (0, 1), "Rational": lambda *_: -1}
     monkeypatch.setattr(selfcheck, part, broken[part])
     code, out, errors = verify("audit", "E.2", "--out", "out", *QUICK)
     assert (code, out, os.listdir()) == (3, "", ["c.toml"])

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from verify import Bettor, InputError, log_wealth_process
-from verify.wealth.path import STRATEGIES
+from verify.paper import notation
+
+STRATEGIES = list(notation().strategies)
 
 XS = np.concatenate([np.ones(400), np.random.default_rng(0).random(1500), np.zeros(500)])
 

@@ -10,11 +10,13 @@ from sklearn.datasets import load_breast_cancer
 from typer.testing import CliRunner
 
 import verify
-from proofs.paper import claims
 from verify.cli.commands import app
 from verify.data.statements import problems
 from verify.decide import Case, decide
+from verify.paper import paper
 from verify.wealth.path import Path
+
+PAPER = paper()
 
 
 def run(xs, *options):
@@ -58,8 +60,10 @@ def test_figures_agree_with_mpmath_in_negative_bounds():
 def test_slacks_are_those_that_mpmath_decides(counts, m0, branch):
     found = figures(Counter(counts).elements(), "--m0", m0)
     assert found["branch"] == branch
-    assert {"3.1/regret", f"4.1/branch-{branch}", "5.1/regret", "E.4/regret"} <= set(found["slack"]) <= set(claims())
-    for problem in problems():
+    assert (
+        {"3.1/regret", f"4.1/branch-{branch}", "5.1/regret", "E.4/regret"} <= set(found["slack"]) <= set(PAPER.claims)
+    )
+    for problem in problems(paper()):
         decision = decide(problem, Case(Path.of(m0, counts), {"s0": Fraction(1, 2)}))
         name = problem.claim.id
         assert (name in found["slack"]) == (decision.hypothesis == "met"), name

@@ -10,7 +10,9 @@ from sklearn.datasets import load_breast_cancer
 
 from verify import InputError, log_wealth, log_wealth_process
 from verify.data import mixture
-from verify.wealth.path import STRATEGIES
+from verify.paper import notation
+
+STRATEGIES = list(notation().strategies)
 
 RANDOM = np.random.default_rng(0)
 TINY = Fraction(1, 10**12)
@@ -77,7 +79,7 @@ def test_order_does_not_change_the_last_wealth_of_continuous_data():
 
 def test_grids_are_laid_far_less_often_than_data_arrives(monkeypatch):
     laid, grid = [], mixture.Grid
-    monkeypatch.setattr(mixture, "Grid", lambda *parts: laid.append(len(parts[2])) or grid(*parts))
+    monkeypatch.setattr(mixture, "Grid", lambda *parts, **rest: laid.append(len(parts[2])) or grid(*parts, **rest))
     log_wealth_process(np.sort(np.random.default_rng(2).random(300_000)), 0.5)
     assert len(laid) < 150 and max(laid) < 700
 

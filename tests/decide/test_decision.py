@@ -8,9 +8,13 @@ from hypothesis import strategies as st
 
 from verify.decide import Case, certify, decide
 from verify.errors import InputError
-from verify.language.own import own_claim, read_settings
+from verify.language.claims import read_settings
+from verify.language.own import own_claim
 from verify.language.unfold import Problem
+from verify.paper import paper
 from verify.wealth.path import Path
+
+PAPER = paper()
 
 FIVE = {1: 3, 0: 2}
 THREE_VALUES = {0: 4, "7/10": 3, 1: 5}  # its best bet is irrational
@@ -195,7 +199,7 @@ def test_an_integral_with_irrational_ends_matches_plain_quadrature():
 
 def test_the_cache_keeps_scales_apart():
     claim, case = own_claim("lnW_robbins <= 0"), Case(Path.of("1/2", {1: 9}))
-    printed, changed = (Problem.of(claim, read_settings(values)) for values in ({}, {"prior_scale": "2*e"}))
+    printed, changed = (Problem.of(claim, read_settings(PAPER, values)) for values in ({}, {"prior_scale": "2*e"}))
     assert decide(printed, case).left + 0.1 < decide(changed, case).left
 
 

@@ -6,15 +6,15 @@ import pytest
 from scipy.optimize import linprog
 from sympy import Not, evaluate
 
-from proofs.claim import Claim
 from proofs.notation import R_robbins, lnW_robbins, n
-from proofs.symbols import ville
 from verify import log_wealth
 from verify.decide import Case, certify, decide, lower_alpha
 from verify.decide.orders import vertices
 from verify.errors import InputError
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
+from verify.model.claim import Claim
+from verify.model.symbols import ville
 from verify.wealth.path import Path
 
 
@@ -77,5 +77,5 @@ def test_a_ville_event_is_only_a_plain_assumption():
             Claim("regret", "", n < 0, [ville(R_robbins)]),
         ]
     for claim in claims:
-        with pytest.raises(InputError, match="Ville event"):
+        with pytest.raises(InputError, match="only be assumed"):
             decide(Problem.of(claim, {}), at({1: 3}, "1/2")[1])

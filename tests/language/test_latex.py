@@ -8,9 +8,13 @@ from hypothesis import strategies as st
 from sympy import Abs, Add, Integer, Mul, Pow, Rational, evaluate, exp, log
 
 from proofs.notation import V, a, b, lnW_oj, rho, total, y
-from proofs.symbols import Name, ville
 from verify.language.latex import BREAK, Printer, abbreviations, latex
-from verify.language.parse import parse, parse_conditions
+from verify.language.parse import parse
+from verify.language.reader import Reader as Typed
+from verify.model.symbols import Local, ville
+from verify.paper import paper
+
+PAPER = paper()
 
 
 @pytest.mark.parametrize(
@@ -52,14 +56,16 @@ def test_a_what_if_value_replaces_the_constant_with_its_brackets():
 
 
 def test_only_inequalities_that_point_the_same_way_are_chained():
-    conditions = Printer({}).conditions(parse_conditions("a <= b and b < n and n > 1 and (a > 0 or b > 0)"))
+    conditions = Printer({}).conditions(
+        Typed("a <= b and b < n and n > 1 and (a > 0 or b > 0)", PAPER.names, PAPER.functions).conditions()
+    )
     assert [part.flat for part in conditions][:2] == [r"a \le b < n", "n > 1"]
 
 
 def test_a_proofs_own_names_and_the_ville_event_are_explained():
     with evaluate(False):
-        inner = Name("inner", "u", "", 1 + V)
-        width = Name("rho", rho.latex, "", 1 / inner)
+        inner = Local("inner", "u", "", 1 + V)
+        width = Local("rho", rho.latex, "", 1 / inner)
         found = abbreviations(width <= V + rho, ville(lnW_oj))
     assert [Printer({}).definition(name).replace(BREAK, " ") for name in found] == [
         r"\rho_n = \frac{1}{u}",

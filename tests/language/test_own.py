@@ -1,8 +1,13 @@
 import pytest
 
 from verify.errors import InputError
-from verify.language.own import own_claim, read_claims, read_settings
+from verify.language.claims import read_settings
+from verify.language.document import read_document
+from verify.language.own import own_claim
 from verify.language.text import hypothesis_text, text
+from verify.paper import paper
+
+PAPER = paper()
 
 ONE = '[[claim]]\nid = "mine"\nstates = "S <= n"\n'
 
@@ -20,7 +25,7 @@ def test_a_claim_without_names_is_a_claim_but_such_a_hypothesis_is_not():
         ("S <= n", "V", "is a number"),
         ("ville(lnW_oj)", "", "only be assumed"),
         ("S <= n", "not ville(lnW_oj)", "only be assumed"),
-        ("integral(ln(lam), lam, 0, 1) < 0", "", "integral may hold"),
+        ("integral(y, y, 0, 1) < 0", "", "variable"),
     ],
 )
 def test_claims_that_the_engine_cannot_read_are_refused(states, given, message):
@@ -31,7 +36,7 @@ def test_claims_that_the_engine_cannot_read_are_refused(states, given, message):
 def test_a_file_as_windows_saves_it(tmp_path):
     content = ONE + 'title = "Größe"\ngiven = """V > 0\n  and n < 9"""\n'
     (tmp_path / "c.toml").write_bytes(content.replace("\n", "\r\n").encode("utf-8-sig"))
-    [claim] = read_claims(tmp_path / "c.toml")
+    [claim] = read_document(PAPER, tmp_path / "c.toml").own
     assert (claim.id, claim.title, claim.result) == ("mine", "Größe", "user")
     assert hypothesis_text(claim.given) == "V > 0 and n < 9"
 
@@ -39,7 +44,6 @@ def test_a_file_as_windows_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no claims"),
         ("[[claim]\n", "not TOML"),
         (ONE.replace("claim", "claims"), "unknown key 'claims'"),
         (ONE.replace("[[claim]]", "[claim]"), r"\[\[claim\]\]"),
@@ -57,22 +61,21 @@ def test_a_file_as_windows_saves_it(tmp_path):
 def test_a_faulty_file_names_its_fault(tmp_path, content, message):
     (tmp_path / "c.toml").write_text(content)
     with pytest.raises(InputError, match=message):
-        read_claims(tmp_path / "c.toml", ["B.7/regret"])
+        read_document(PAPER, tmp_path / "c.toml")
 
 
 def test_settings_stay_as_typed():
-    assert text(read_settings({"prior_scale": "6.6 * e"})["prior_scale"]) == "6.6*e"
-    assert read_settings({"prior_scale": "2.72"})["prior_scale"] * 25 == 68
+    assert text(read_settings(PAPER, {"prior_scale": "6.6 * e"})["prior_scale"]) == "6.6*e"
+    assert read_settings(PAPER, {"prior_scale": "2.72"})["prior_scale"] * 25 == 68
 
 
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [
         ("prior_scal", "9", "did you mean prior_scale"),
-        *(("prior_scale", value, "no densities") for value in ("e", "exp(1)", "sqrt(e)**2", "2.718", "0", "-20")),
         *(("drift_factor", value, "finite real") for value in ("n", "inf", "1/0", "ln(-1)", "1 < 2")),
     ],
 )
 def test_bad_settings(name, value, message):
     with pytest.raises(InputError, match=message):
-        read_settings({name: value})
+        read_settings(PAPER, {name: value})

@@ -4,9 +4,17 @@ from sympy import Rational
 
 from proofs.notation import S, V
 from verify.errors import InputError
-from verify.language.parse import parse, parse_conditions
+from verify.language.parse import parse
+from verify.language.reader import Reader
 from verify.language.sizes import LENGTH, NESTING
 from verify.language.text import text
+from verify.paper import paper
+
+PAPER = paper()
+
+
+def conditions(source):
+    return Reader(source, PAPER.names, PAPER.functions).conditions()
 
 
 @pytest.mark.parametrize(
@@ -32,7 +40,7 @@ def test_nothing_is_simplified():
 
 
 def test_conditions_keep_their_order():
-    parts = parse_conditions("V > 0 and (1 < S <= n and\n on_boundary)")
+    parts = conditions("V > 0 and (1 < S <= n and\n on_boundary)")
     assert [text(part) for part in parts] == ["V > 0", "1 < S", "S <= n", "on_boundary"]
 
 
@@ -65,9 +73,9 @@ def test_precedence_is_pythons():
         ("log(V, 2)", "one argument"),
         ("sqrt", "is a function"),
         ("S in V", "compare with"),
-        ("ville(S)", "lnW_robbins"),
+        ("ville(S)", "lnW_"),
         ("integral(1, n, 0, 1)", "variable"),
-        ("integral(R_aggregate, s0, 0, 1)", "variable"),
+        ("integral(V, y, 0, 1)", "variable"),
         ("total(df(y))", "cannot depend on y"),
         ("limit(1/t, t, inf) == 0", "finite n"),
         ("S % 2", "not in the claim language"),

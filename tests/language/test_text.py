@@ -6,18 +6,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Rational
 
-from proofs import paper
 from proofs.constants import prior_scale
 from proofs.notation import S, V, t
-from proofs.symbols import Name
 from verify.decide import Case, decide
 from verify.language.own import own_claim
 from verify.language.parse import parse
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem
+from verify.model.symbols import Local
+from verify.paper import paper
 from verify.wealth.path import Path
 
-PATH_CLAIMS = [claim for claim in paper.claims().values() if not claim.on and not claim.states.has(sympy.Limit)]
+PAPER = paper()
+
+PATH_CLAIMS = [claim for claim in PAPER.claims.values() if not claim.on and not claim.states.has(sympy.Limit)]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,7 @@ def test_tidy_text_comes_back_as_typed(source):
 
 def test_abbreviations_are_written_out_and_constants_are_not():
     with sympy.evaluate(False):
-        gap = Name("gap", "g", definition=V - S)
+        gap = Local("gap", "g", definition=V - S)
         assert text(2 * gap - gap / prior_scale) == "2*(V - S) - (V - S)/prior_scale"
         assert text(sympy.Limit(1 / t, t, sympy.oo)) == "limit(1/t, t, inf)"
 
@@ -76,7 +78,7 @@ def test_printing_keeps_the_value(source):
     assert value(printed) == value(source)
 
 
-@pytest.mark.parametrize("result", paper.RESULTS)
+@pytest.mark.parametrize("result", PAPER.results)
 def test_the_papers_claims_round_trip(result):
     path = Path.of("2/5", {"1": 5, "1/10": 6})
     for claim in (claim for claim in PATH_CLAIMS if claim.result == result):

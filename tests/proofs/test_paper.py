@@ -3,14 +3,16 @@
 import pytest
 from sympy import E, Rational, evaluate, true
 
-from proofs import paper
-from proofs.claim import Claim
 from proofs.notation import S, V, alpha, m0
 from proofs.shorthand import LEVEL
 from proofs.theorem_e1 import oj_constants
 from verify.language.text import text
 from verify.language.unfold import unfold
+from verify.model.claim import Claim
+from verify.paper import paper
 from verify.prover.citations import library
+
+PAPER = paper()
 
 
 def value(expr, level):
@@ -18,13 +20,13 @@ def value(expr, level):
 
 
 def test_ids_are_unique():
-    assert len(paper.claims()) == sum(len(result.claims) for result in paper.RESULTS.values())
+    assert len(PAPER.claims) == sum(len(result.claims) for result in PAPER.results.values())
 
 
 def test_every_reference_is_to_a_claim():
-    claims = paper.claims()
+    claims = PAPER.claims
     for claim in claims.values():
-        assert set(library().uses(claim)) <= set(library().claims)
+        assert set(library(PAPER).uses(claim)) <= set(library(PAPER).claims)
         assert {*claim.mends, claim.void_by} - {None} <= set(claims)
         assert bool(claim.mends) == (claim.kind == "repair")
 
@@ -39,7 +41,7 @@ def test_every_reference_is_to_a_claim():
     ],
 )
 def test_nothing_is_simplified(id_, printed):
-    assert text(paper.claims()[id_].states) == printed
+    assert text(PAPER.claims[id_].states) == printed
 
 
 @pytest.mark.parametrize("hypothesis", [S == 0, true])
@@ -55,7 +57,7 @@ def test_a_float_is_refused():
 
 @pytest.mark.parametrize("level", [1, 30])
 def test_the_explicit_constants_have_their_known_values(level):
-    K = next(name for name in paper.claims()["4.1/ville-mended"].states.free_symbols if name.name == "K_alpha")
+    K = next(name for name in PAPER.claims["4.1/ville-mended"].states.free_symbols if name.name == "K_alpha")
     assert value(K, level) == pytest.approx(level + 14.602, abs=1e-3)
     with evaluate(False):
         constants = oj_constants(LEVEL)

@@ -7,14 +7,16 @@ from functools import cache
 import pytest
 from sympy import Limit, evaluate
 
-from proofs import paper
-from proofs.claim import Claim, Trial
 from proofs.notation import x
-from proofs.reasons import Cases
+from verify.model.claim import Claim, Play
+from verify.model.reasons import Cases
+from verify.paper import paper
 from verify.prover.citations import Library, library
 from verify.prover.closure import Closure
 from verify.prover.link import attempt
 from verify.prover.rules import RULES
+
+PAPER = paper()
 
 with evaluate(False):
     FALSE, TRUE = x > 0, x**2 >= 0
@@ -31,7 +33,7 @@ def proof(name, *claims):
 
 @cache
 def link(id_):
-    return attempt(library().claims[id_], {})
+    return attempt(library(PAPER).claims[id_], {}, library(paper()))
 
 
 @pytest.mark.parametrize("length", [1, 2, 5])
@@ -57,7 +59,7 @@ def test_the_deepest_open_link_is_named():
 
 
 @pytest.mark.parametrize(
-    "rest", [{"by": None}, {"by": None, "void_by": "user/top"}, {"exists": (x,)}, {"on": Trial("tree", "oj")}]
+    "rest", [{"by": None}, {"by": None, "void_by": "user/top"}, {"exists": (x,)}, {"on": Play("tree", "oj")}]
 )
 def test_a_claim_without_a_checked_proof_supports_nothing(rest):
     cited = replace(claim("cited", TRUE, ()), **rest)
@@ -77,10 +79,10 @@ def test_citing_what_does_not_exist_is_an_error():
 
 
 def test_every_link_of_the_paper_is_closed_or_repaired_and_every_rule_is_used():
-    offered = [id_ for id_, c in paper.claims().items() if c.by is not None and not (c.exists or c.states.has(Limit))]
-    closure = Closure(library(), link)
-    assert {id_ for id_ in offered if link(id_).gap} <= set(library().repairs)
-    assert [id_ for id_ in offered if closure.proof(id_).gap and id_ not in library().repairs] == []
+    offered = [id_ for id_, c in PAPER.claims.items() if c.by is not None and not (c.exists or c.states.has(Limit))]
+    closure = Closure(library(PAPER), link)
+    assert {id_ for id_ in offered if link(id_).gap} <= set(library(PAPER).repairs)
+    assert [id_ for id_ in offered if closure.proof(id_).gap and id_ not in library(PAPER).repairs] == []
     assert set().union(*(closure.proof(id_).rules for id_ in offered)) == set(RULES)
 
 
@@ -88,11 +90,11 @@ def test_dropping_a_needed_citation_opens_the_link():
     """Nothing but a citation tells the checker how a mixture's wealth compares with anything."""
     regrets = [
         c
-        for c in paper.claims().values()
+        for c in PAPER.claims.values()
         if c.kind == "statement" and c.by and not c.exists and str(c.states.args[0]).startswith("R_")
     ]
     for whole in random.Random(0).sample([c for c in regrets if not link(c.id).gap], 8):
         assert attempt(replace(whole, by=()), {}).gap
-    shape = paper.claims()["robbins-prior/radial-positive"]
+    shape = PAPER.claims["robbins-prior/radial-positive"]
     assert (link(shape.id).gap, len(shape.by)) == (None, 1)
     assert attempt(replace(shape, by=()), {}).gap == "the algebra does not close"

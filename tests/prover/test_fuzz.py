@@ -33,10 +33,12 @@ from sympy import (
 )
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from proofs.claim import Claim
 from proofs.notation import a, b, f, m0, total, y
-from proofs.reasons import Cases, Slope
-from proofs.symbols import build
+from verify.model.claim import Claim
+from verify.model.reasons import Cases, Slope
+from verify.model.symbols import build
+from verify.paper import paper
+from verify.prover.citations import library
 from verify.prover.link import attempt
 
 MP = mpmath.MPContext()
@@ -147,7 +149,7 @@ def points(names):
 def checked(seed):
     """How many of a seed's claims are proved and have a point that meets their hypothesis. Fails if one refutes it."""
     maker, met = Maker(seed), set()
-    proved = [claim for claim in maker.claims() if not attempt(claim, {}).gap]
+    proved = [claim for claim in maker.claims() if not attempt(claim, {}, library(paper())).gap]
     for point in points(maker.names) if proved else ():
         try:
             if not all(truth(part, point) for part in proved[0].given):

@@ -10,24 +10,32 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import Abs, And, E, Eq, Integer, Integral, Le, Limit, Ne, Not, Or, Rational, evaluate, log, oo, sqrt
 
-from proofs.claim import Claim, Trial
 from proofs.notation import S, V, W, a, alpha, b, df, f, hi, lam, lnW_oj, lo, m0, n, p, pi_oj, pi_uniform, total, x, y
 from proofs.priors import OJ, UNIFORM
-from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Slope, Summed
-from proofs.symbols import Name, build, ville
 from verify.errors import InputError
-from verify.language.parse import parse, parse_conditions
+from verify.language.parse import parse
+from verify.language.reader import Reader
+from verify.model.claim import Claim, Play
+from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Slope, Summed
+from verify.model.symbols import Local, build, ville
+from verify.paper import paper
 from verify.prover import facts
-from verify.prover.citations import Library
+from verify.prover.citations import Library, library
 from verify.prover.limits import limit_of
 from verify.prover.link import attempt
 from verify.prover.ratio import Fact
+
+PAPER = paper()
+
+
+def conditions(source):
+    return Reader(source, PAPER.names, PAPER.functions).conditions()
 
 
 def closes(states, given=(), by=(), lemma=None, settings=None, **rest):
     """`lemma` is a (statement, hypothesis) pair that may be cited. It must itself be closed."""
     cited = [Claim("user/lemma", "", *lemma, by=())] if lemma else []
-    assert not any(attempt(claim, {}).gap for claim in cited)
+    assert not any(attempt(claim, {}, library(paper())).gap for claim in cited)
     return not attempt(Claim("user/goal", "", states, given, by=by, **rest), settings or {}, Library(cited)).gap
 
 
@@ -62,8 +70,8 @@ def closes(states, given=(), by=(), lemma=None, settings=None, **rest):
     ],
 )
 def test_a_hypothesis_that_is_just_too_weak_leaves_the_link_open(states, enough, too_little):
-    assert closes(parse(states), parse_conditions(enough))
-    assert not closes(parse(states), parse_conditions(too_little))
+    assert closes(parse(states), conditions(enough))
+    assert not closes(parse(states), conditions(too_little))
 
 
 @pytest.fixture(autouse=True)
@@ -147,8 +155,7 @@ def test_only_a_real_variable_can_be_integrated_over():
     "integrand", ["x**(-2*n)", "x**(0*n - 2)", "2**(x + (1 if x > 0 else 0))", "W(x + sqrt(x**2)/x)"]
 )
 def test_an_integral_with_a_pole_or_a_jump_has_no_closed_form(integrand):
-    with pytest.raises(InputError):
-        closes(parse(f"integral({integrand}, x, -1/4, 1/4) < 0"))
+    assert not any(closes(parse(f"integral({integrand}, x, -1/4, 1/4) {sign} 0")) for sign in ("<", ">="))
 
 
 def test_a_prior_has_a_mass_only_on_its_support_and_with_its_own_antiderivative():
@@ -158,7 +165,7 @@ def test_a_prior_has_a_mass_only_on_its_support_and_with_its_own_antiderivative(
     assert not closes(Integral(pi_uniform(lam), (lam, lo, 2 * hi)) > 1, by=[Antiderivative(UNIFORM)])
     mass = Integral(pi_oj(lam), (lam, -1, 1))
     assert closes(Eq(mass, 1), by=[Antiderivative(OJ)])
-    assert not closes(Eq(mass, 2), by=[Antiderivative(replace(OJ, shares=(1, 1), density=2 * OJ.density))])
+    assert not closes(Eq(mass, 2), by=[Antiderivative(replace(OJ, density=2 * OJ.density))])
 
 
 def test_a_scale_that_gives_no_density_gives_no_integral():
@@ -176,7 +183,7 @@ def test_a_ville_event_can_only_be_assumed():
 
 
 def test_a_folded_name_hides_no_variable_and_no_undefined_value():
-    width, hidden = Name("w", "w", "", 1 / V), Name("w", "w", "", x**2)
+    width, hidden = Local("w", "w", "", 1 / V), Local("w", "w", "", x**2)
     assert closes(width > 0, [V > 0], by=[Opaque(width)])
     assert not closes(Eq(width, width), by=[Opaque(width)])
     # Citing this at x = 0 would leave the x in `hidden` as it was.
@@ -194,7 +201,7 @@ def test_a_high_power_is_left_open():
 
 def test_what_no_path_decides_is_never_closed():
     assert closes(x >= x)
-    assert not closes(x >= x, on=Trial("game", "oj"))
+    assert not closes(x >= x, on=Play("game", "oj"))
     assert not closes(x >= x, exists=(x,))
     assert not closes(x >= x, by=None)
 
@@ -263,7 +270,7 @@ def test_a_derivative_takes_no_sign_on_sympys_word():
 
 
 def test_a_name_hides_no_bound_variable_from_a_guard():
-    w, step, event = Name("w", "w", "", x), Name("w", "w", "", y), Name("w", "w", "", ville(lnW_oj))
+    w, step, event = Local("w", "w", "", x), Local("w", "w", "", y), Local("w", "w", "", ville(lnW_oj))
     with suppress(InputError):
         assert not closes(Integral(w, (x, 0, 1)) > 5, [x > 5])
     with pytest.raises(InputError):
@@ -273,7 +280,7 @@ def test_a_name_hides_no_bound_variable_from_a_guard():
 
 @pytest.mark.parametrize("name", ["between", "t", "tt", "ttt"])
 def test_the_point_between_is_no_name_of_the_claim(name):
-    shared = Name(name, r"\tau")
+    shared = Local(name, r"\tau")
     assert not closes(x <= 0, [x > 0, shared > x], by=[Slope(x, 0)])
 
 

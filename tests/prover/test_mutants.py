@@ -7,19 +7,21 @@ from dataclasses import replace
 import pytest
 from sympy import Add, And, E, Eq, Ge, Gt, Le, Limit, Lt, Ne, Or, Piecewise, Rational, evaluate, oo
 
-from proofs import paper
 from proofs.constants import CONSTANTS
 from proofs.notation import FUNCTIONS, alpha_n, beta_n
-from proofs.symbols import build, substitute
 from verify.audit.judge import judge
 from verify.language.unfold import MEASURED, Problem, free_names, unfold
+from verify.model.symbols import build, substitute
+from verify.paper import paper
 from verify.prover.citations import library
 from verify.prover.closure import Closure
 from verify.prover.link import attempt
 
+PAPER = paper()
+
 LINKS = [
     claim
-    for claim in paper.claims().values()
+    for claim in PAPER.claims.values()
     if claim.by is not None and not (claim.exists or claim.on or claim.states.has(Limit))
 ]
 REVERSED = {Le: Ge, Ge: Le, Lt: Gt, Gt: Lt, Eq: Ne, Ne: Eq}
@@ -72,10 +74,13 @@ def mutants(claim):
 
 def is_proved(claim, settings):
     """Another value of a constant can make a cited claim false, so then the citations are checked as well."""
-    if attempt(claim, settings).gap:
+    if attempt(claim, settings, library(paper())).gap:
         return False
-    known = library()
-    return not (settings and Closure(known, lambda id_: attempt(known.claims[id_], settings)).proof(claim.id).gap)
+    known = library(PAPER)
+    return not (
+        settings
+        and Closure(known, lambda id_: attempt(known.claims[id_], settings, library(paper()))).proof(claim.id).gap
+    )
 
 
 def is_false(claim, settings):
@@ -97,7 +102,7 @@ def test_no_false_mutant_in_a_seeded_sample_is_proved():
 @pytest.mark.parametrize(("digits", "closed"), [("6.59711015447", True), ("6.59711015445", False), ("6", False)])
 def test_the_prior_scale_is_proved_up_to_its_sharp_value_and_no_further(digits, closed):
     for id_ in ("robbins-prior/scale", "robbins-prior/radial-positive"):
-        assert is_proved(paper.claims()[id_], {"prior_scale": Rational(digits) * E}) == closed
+        assert is_proved(PAPER.claims[id_], {"prior_scale": Rational(digits) * E}) == closed
 
 
 if __name__ == "__main__":

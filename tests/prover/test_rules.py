@@ -8,21 +8,23 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import And, Eq, Ge, Gt, Integer, Integral, Le, Lt, Ne, Not, Or, Rational, evaluate, lambdify, log, oo
 
-from proofs.claim import Claim
 from proofs.notation import S, V, W, a, f, lam, m0, n, pi_oj, pi_robbins, pi_uniform, total, x, y
-from proofs.reasons import Antiderivative, Integrated, Slope, Summed
 from proofs.shorthand import FULL, RESTRICTED
-from proofs.symbols import build
 from verify.audit.judge import judge
 from verify.decide import Case, decide
 from verify.language.unfold import Problem, unfold
+from verify.model.claim import Claim
+from verify.model.reasons import Antiderivative, Integrated, Slope, Summed
+from verify.model.symbols import build
+from verify.paper import paper
 from verify.prover.citations import Library
 from verify.prover.link import attempt
 from verify.prover.logic import positively
-from verify.prover.rules import RULES, schemata, standing
+from verify.prover.rules import RULES, standing
 from verify.wealth.path import Path
 
 MP = mpmath.mp
+SCHEMATA = {claim.id: claim for claim in paper().rules}
 means = st.fractions(Fraction(1, 20), Fraction(19, 20), max_denominator=20)
 shares = st.fractions(0, 1, max_denominator=12)
 observations = st.lists(shares, min_size=1, max_size=6)
@@ -63,22 +65,22 @@ def agrees(expr, number, case, digits=9):
 
 
 @rule("concavity")
-@pytest.mark.parametrize("id_", [id_ for id_, claim in schemata().items() if claim.title != "integral"])
+@pytest.mark.parametrize("id_", [id_ for id_, claim in SCHEMATA.items() if claim.title != "integral"])
 def test_the_search_finds_nothing_against_a_rule_that_is_a_claim(id_):
-    claim = schemata()[id_]
+    claim = SCHEMATA[id_]
     outcome = judge(Problem.of(claim, {}), 0, "quick")
     assert (outcome.verdict, claim.title in RULES) == ("holds", True)
     assert outcome.cases >= 100
 
 
-@pytest.mark.parametrize("id_", [id_ for id_, claim in schemata().items() if claim.title == "integral"])
+@pytest.mark.parametrize("id_", [id_ for id_, claim in SCHEMATA.items() if claim.title == "integral"])
 @settings(max_examples=12)
 @given(means, observations, st.lists(shares, min_size=3, max_size=3, unique=True))
 def test_integrals_are_additive_and_a_part_is_at_most_the_whole(id_, mean, xs, places):
     low, high = (-1, 1) if id_.endswith("oj") else (-1 / mean, 1 / (1 - mean))
     ends = dict(zip("axb", sorted(low + (high - low) * place for place in places), strict=True))
     assume(id_.endswith("split") or not {0, 1} <= set(places))
-    assert decide(Problem.of(schemata()[id_], {}), Case(path_of(mean, xs), ends)).status == "holds"
+    assert decide(Problem.of(SCHEMATA[id_], {}), Case(path_of(mean, xs), ends)).status == "holds"
 
 
 @rule("best bet")

@@ -5,11 +5,13 @@ from dataclasses import replace
 import pytest
 from rich.console import Console
 
-from proofs import paper
 from verify.audit.model import ConstantRow, Outcome, Report, Witness
 from verify.language.own import own_claim
 from verify.language.text import text
+from verify.paper import paper
 from verify.report.views import views
+
+PAPER = paper()
 
 HOSTILE = (
     "<script>alert(1)</script> </td>]]> &amp; [bold red]x[/] [/oops] | **b** `c` $x_1$ [l](javascript:x) ![i](i.png)"
@@ -29,7 +31,7 @@ def outcome():
 @pytest.fixture(scope="session")
 def whole(outcome):
     """Every claim that has a repair fails, and all the others are proved."""
-    claims = paper.claims()
+    claims = PAPER.claims
     mended = {name for claim in claims.values() for name in claim.mends}
     outcomes = [
         outcome(claim, "violated", severity="harmless" if claim.kind == "step" else "changes a result")
@@ -46,12 +48,12 @@ def whole(outcome):
 
 @pytest.fixture(scope="session")
 def whole_views(whole):
-    return views(whole, paper.claims())
+    return views(whole, PAPER)
 
 
 @pytest.fixture(scope="session")
 def hostile(outcome):
-    """A user's claims, with a title that tries every markup: (report, claims)."""
+    """A user's claims, with a title that tries every markup: (report, theory)."""
     false = replace(own_claim("S <= 0", id="false"), title=HOSTILE)
     true = replace(own_claim("V <= n", id="_true_"), title=HOSTILE)
     idle = replace(own_claim("V <= 0", "V > n", id="idle"), title=HOSTILE)
@@ -61,7 +63,9 @@ def hostile(outcome):
         outcome(true, "holds", least_slack="0.25"),
         outcome(idle, "untested", cases=0),
     ]
-    return Report(seed=0, labels=["user"], claims=outcomes), {claim.id: claim for claim in (false, true, idle)}
+    return Report(seed=0, labels=["user"], claims=outcomes), replace(
+        PAPER, base=PAPER, title="Mine", own=(false, true, idle)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,11 @@ import pytest
 
 import verify
 from verify.audit.model import Report
+from verify.paper import paper
 from verify.report import charts, graph
-from verify.report.story import Story
+from verify.report.outline import Outline
 
+PAPER = paper()
 RUN = Report(seed=0, effort="quick", claims=[])
 
 
@@ -19,13 +21,15 @@ def curves(axes):
 
 @pytest.mark.parametrize(("n", "ones"), [(100, 100), (10**20, 10**20 // 2 + 10**10)])
 def test_the_regrets_plotted_are_mpmaths(n, ones):
-    for strategy, (plotted,) in charts.regrets([charts.coin(n, ones)]).items():
-        expected = verify.regret({0: n - ones, 1: ones}, "1/2", strategy=strategy)
+    for strategy, (plotted,) in charts.regrets(PAPER.figures["regret"], [charts.coin(n, ones)]).items():
+        expected = verify.regret(
+            {0: n - ones, 1: ones}, "1/2", strategy=PAPER.figures["regret"].regrets[strategy].name.removeprefix("R_")
+        )
         assert plotted == pytest.approx(float(expected), rel=1e-5)
 
 
 def test_regret_is_logarithmic_iterated_or_linear():
-    typical, adversarial = map(curves, charts.regret(RUN).axes)
+    typical, adversarial = map(curves, charts.regret(PAPER.figures["regret"], RUN, PAPER).axes)
     ln_n = 30 * math.log(10)
     assert typical["uniform"][-1] == pytest.approx([30, ln_n / 2], abs=1)
     for name in ("modified Robbins", "Orabona-Jun", "aggregate"):
@@ -36,7 +40,7 @@ def test_regret_is_logarithmic_iterated_or_linear():
 
 
 def test_only_the_orabona_jun_mixture_grows_slower_and_only_past_the_line():
-    (axes,) = charts.growth(RUN).axes
+    (axes,) = charts.growth(PAPER.figures["growth"], RUN, PAPER).axes
     lines, edge = curves(axes), axes.lines[-1].get_xdata()[0]
     assert edge == pytest.approx(0.75 * math.log(1.5) + 0.25 * math.log(0.5))
     for name in ("uniform", "modified Robbins", "aggregate", "Orabona-Jun"):
@@ -45,12 +49,12 @@ def test_only_the_orabona_jun_mixture_grows_slower_and_only_past_the_line():
 
 
 def test_every_branch_has_more_than_two_nats_of_slack():
-    for axes in charts.slack(RUN).axes:
+    for axes in charts.slack(PAPER.figures["slack"], RUN, PAPER).axes:
         assert [points[:, 1].min() > 2 for points in curves(axes).values()] == [True] * 4
 
 
 def test_the_cases_lie_between_the_edges_of_their_branches():
-    (axes,) = charts.plane(RUN).axes
+    (axes,) = charts.plane(PAPER.figures["branches"], RUN, PAPER).axes
     shallow, steep = (line.get_xydata() for line in axes.lines[4:])
     assert shallow[:, 1] == pytest.approx(np.log10(np.sqrt(2 * 10 ** shallow[:, 0])))
     assert steep[:, 1] == pytest.approx(steep[:, 0] - 1)
@@ -61,7 +65,7 @@ def test_the_cases_lie_between_the_edges_of_their_branches():
 
 
 def test_each_result_has_its_own_place_under_those_it_cites(whole):
-    uses = {section.label: section.uses for section in Story(whole, {}).results}
+    uses = {section.label: section.uses for section in Outline(whole, PAPER).results}
     edges = graph.direct_edges(uses)
     place = graph.layout(list(uses), edges)
     assert ("B.1", "B.6") in edges

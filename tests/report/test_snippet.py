@@ -5,15 +5,18 @@ from pathlib import Path as File
 
 import pytest
 
-from proofs.paper import claims
 from verify.audit.files import read
 from verify.audit.model import FAILING, Outcome, Report
 from verify.audit.witness import to_witness
 from verify.decide import Case, certify, decide
-from verify.language.own import own_claim, read_settings
+from verify.language.claims import read_settings
+from verify.language.own import own_claim
 from verify.language.unfold import Problem
+from verify.paper import paper
 from verify.report.snippet import snippet
 from verify.wealth.path import Path
+
+PAPER = paper()
 
 BASELINE = File(__file__).parents[2] / "reports" / "baseline.json"
 FIVE = {1: 3, 0: 2}
@@ -25,7 +28,7 @@ def run(source):
 
 
 def finding(states, counts, given="", m0="1/2", values=(), **params):
-    claim, settings = own_claim(states, given), read_settings(dict(values))
+    claim, settings = own_claim(states, given), read_settings(PAPER, dict(values))
     problem, case = Problem.of(claim, settings), Case(Path.of(m0, counts), {k: Fraction(v) for k, v in params.items()})
     certificate = certify(problem, case)
     witness = to_witness(case, decide(problem, case), certificate)
@@ -89,7 +92,7 @@ def test_each_finding_of_the_paper_is_shown():
     assert found
     for outcome in found:
         if outcome.witness:
-            source = snippet(claims()[outcome.id], outcome, {})
+            source = snippet(PAPER.claims[outcome.id], outcome, {})
             assert source.splitlines()[-1].startswith("assert "), outcome.id
             done = run(source)
             assert done.returncode == 0, source + done.stderr

@@ -2,17 +2,19 @@ import re
 
 from msgspec.structs import replace
 
-from proofs import paper
 from verify.audit.model import ConstantRow, Report
+from verify.paper import paper
 from verify.report import terminal
+
+PAPER = paper()
 
 
 def test_the_whole_paper_fits_one_screen_with_its_findings_first(whole, printed):
-    lines = printed(terminal.summary(whole, paper.claims())).splitlines()
+    lines = printed(terminal.summary(whole, PAPER)).splitlines()
     assert len(lines) <= terminal.SCREEN
     assert max(map(len, lines)) <= 80
     assert "changes a result" in lines[1]
-    for label in paper.RESULTS:
+    for label in PAPER.results:
         assert any(re.search(rf"(^| ){re.escape(label)} +(proved|violated|in part|steps)", line) for line in lines), (
             label
         )
@@ -21,7 +23,9 @@ def test_the_whole_paper_fits_one_screen_with_its_findings_first(whole, printed)
 def test_a_what_if_run_leads_with_what_changed_and_still_fits(whole, printed):
     changed = {outcome.id: ("proved", "holds") for outcome in whole.claims[1:]}
     changed[whole.claims[0].id] = ("proved", "violated")
-    lines = printed(terminal.summary(replace(whole, settings={"prior_scale": "6*e"}, changed=changed), {})).splitlines()
+    lines = printed(
+        terminal.summary(replace(whole, settings={"prior_scale": "6*e"}, changed=changed), PAPER)
+    ).splitlines()
     assert lines[0].startswith("WHAT IF prior_scale = 6*e")
     assert lines[1] == f"  proved -> violated: {whole.claims[0].id}"
     assert len(lines) <= terminal.SCREEN
@@ -29,7 +33,7 @@ def test_a_what_if_run_leads_with_what_changed_and_still_fits(whole, printed):
 
 def test_labels_give_a_row_a_claim(whole, printed):
     outcomes = [outcome for outcome in whole.claims if outcome.result == "B.9"]
-    shown = printed(terminal.summary(Report(seed=0, labels=["B.9"], claims=outcomes), {}))
+    shown = printed(terminal.summary(Report(seed=0, labels=["B.9"], claims=outcomes), PAPER))
     for outcome in outcomes:
         assert re.search(rf"^{outcome.id} .* {outcome.verdict} +18,234", shown, re.MULTILINE)
 
@@ -45,15 +49,15 @@ def test_a_users_title_is_neither_markup_nor_an_escape_code(hostile, printed):
 
 def test_one_claim_shows_its_witness_and_both_sides(hostile, printed):
     report, claims = hostile
-    shown = printed(terminal.one_claim(report.claims[0], claims["false"]))
+    shown = printed(terminal.one_claim(report.claims[0], claims.claims["false"], claims))
     assert shown.startswith("violated")
     assert "m0 = 1/2; X = 1 (once)" in shown
     assert "the left side is 0.5 and the right side is 0" in shown
 
 
 def test_explain_gives_the_chain_and_the_neighbours(whole, printed):
-    shown = printed(terminal.explain("B.7", whole, {}))
-    for claim in paper.RESULTS["B.7"].claims:
+    shown = printed(terminal.explain("B.7", whole, PAPER))
+    for claim in PAPER.results["B.7"].claims:
         assert re.search(rf"^{'unreachable' if claim.void_by else '(proved|violated)'}  {claim.id} ", shown, re.M)
     assert "ln(ln(6.6*e))" in shown
     assert "prior_scale" not in shown

@@ -1,3 +1,4 @@
+import dataclasses
 import re
 from xml.etree import ElementTree
 
@@ -6,17 +7,19 @@ import pytest
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from proofs import paper
 from verify.audit.model import Report
+from verify.paper import paper
 from verify.report.terminal import explain
 from verify.report.views import views
+
+PAPER = paper()
 
 PAGES = {"report.html", "report.md", "referee.md", "junit.xml"}
 
 
 def test_the_same_report_gives_the_same_bytes(whole, whole_views):
     with mpmath.workdps(5):
-        assert views(whole, paper.claims()) == whole_views
+        assert views(whole, PAPER) == whole_views
 
 
 def test_the_markdown_shows_each_figure_that_is_written(whole_views):
@@ -37,12 +40,12 @@ def test_the_markdown_stays_within_what_github_typesets(whole_views):
 
 def test_links_in_the_markdown_resolve(whole_views):
     page = whole_views["report.md"].decode()
-    targets = {*re.findall(r'<a id="(.*?)">', page), *(f"finding-{n}" for n in re.findall(r"# Finding (\d+)\n", page))}
-    assert set(re.findall(r"\]\(#(.*?)\)", page)) == targets
+    assert set(re.findall(r"\]\(#(.*?)\)", page)) <= set(re.findall(r'<a id="(.*?)">', page))
+    assert "](#finding-1)" in page
 
 
 def test_a_what_if_run_is_marked_everywhere_and_typeset_with_its_value(whole):
-    files = views(replace(whole, settings={"prior_scale": "6*e"}), {})
+    files = views(replace(whole, settings={"prior_scale": "6*e"}), PAPER)
     assert files.keys() == PAGES
     assert all(b"prior_scale = 6" in page for page in files.values())
     assert rb"\ln\ln(6e)" in files["report.md"]
@@ -51,17 +54,17 @@ def test_a_what_if_run_is_marked_everywhere_and_typeset_with_its_value(whole):
 
 def test_one_claim_of_a_result_gives_the_result_no_verdict(whole):
     outcome = next(outcome for outcome in whole.claims if outcome.id == "4.1/branch-1")
-    files = views(Report(seed=0, labels=[outcome.id], claims=[outcome]), {})
+    files = views(Report(seed=0, labels=[outcome.id], claims=[outcome]), PAPER)
     assert files.keys() == PAGES
     assert b"| Result |" not in files["report.md"]
     assert b"1 single claim from the paper: 1 proved." in files["report.md"]
 
 
 def test_a_statement_comes_with_our_conventions(whole, printed):
-    claim = paper.claims()["3.1/regret"]
+    claim = PAPER.claims["3.1/regret"]
     report = Report(seed=0, labels=[claim.id], claims=[outcome for outcome in whole.claims if outcome.id == claim.id])
-    files, explained = views(report, {}), printed(explain(claim.id, report, {}))
-    (convention,) = paper.conventions(claim)
+    files, explained = views(report, PAPER), printed(explain(claim.id, report, PAPER))
+    (convention,) = PAPER.reading(claim)
     for page in (files["report.html"].decode(), files["report.md"].decode(), files["junit.xml"].decode(), explained):
         assert " ".join(convention.split()[:4]) in " ".join(page.split())
 
@@ -69,7 +72,7 @@ def test_a_statement_comes_with_our_conventions(whole, printed):
 def test_junit_has_a_case_for_each_claim(whole, whole_views):
     suites = ElementTree.fromstring(whole_views["junit.xml"])
     cases = {case.get("name"): case[0].tag for case in suites.iter("testcase")}
-    expected = {name: "skipped" for name, claim in paper.claims().items() if claim.void_by}
+    expected = {name: "skipped" for name, claim in PAPER.claims.items() if claim.void_by}
     expected |= {outcome.id: "system-out" if outcome.verdict == "proved" else "failure" for outcome in whole.claims}
     assert cases == expected
     assert int(suites.get("failures")) == list(cases.values()).count("failure")
@@ -83,14 +86,14 @@ def test_a_claim_without_a_verdict_does_not_pass_in_junit(hostile):
 
 
 def test_a_bound_that_only_holds_says_what_could_have_been_missed(hostile):
-    assert "| 18,234 | up to 0.25 |" in views(*hostile)["report.md"].decode()
+    assert "| up to 0.25 | 18,234 |" in views(*hostile)["report.md"].decode()
 
 
 @pytest.mark.parametrize("name", ["report.md", "referee.md"])
 def test_a_users_title_stays_text_in_markdown(hostile, name):
     report, claims = hostile
     render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
-    plain = {key: type(claim)(**vars(claim) | {"title": "A title."}) for key, claim in claims.items()}
+    plain = dataclasses.replace(claims, own=[dataclasses.replace(claim, title="A title.") for claim in claims.own])
     page, tame = (render(views(report, given)[name].decode()) for given in (claims, plain))
     assert re.findall("<[^>]*>", page) == re.findall("<[^>]*>", tame)
     assert "&lt;script&gt;alert(1)&lt;/script&gt; &lt;/td&gt;]]&gt; &amp;amp; [bold red]" in page

@@ -10,31 +10,34 @@ import pytest
 from numpy.random import default_rng
 from sympy import Rational, evaluate
 
-from proofs.paper import claims
 from verify.audit import evidence as judging
 from verify.audit.judge import judge
 from verify.audit.witness import reproduces
 from verify.decide import Certificate
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
+from verify.paper import paper
 from verify.prover.citations import library
-from verify.search import genes, screen
+from verify.search import genes
 from verify.search.hunt import Budget, _alike, _recounted, hunt
 from verify.search.space import Space
 from verify.search.tally import Tally
+from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import Rough
+
+PAPER = paper()
 
 HERE = Path(__file__).parent
 PLANTED = json.loads((HERE / "planted_claims.json").read_text())
 HARD = json.loads((HERE / "hard_claims.json").read_text())
 STATEMENTS = [
     claim.id
-    for claim in claims().values()
+    for claim in PAPER.claims.values()
     if (claim.kind == "statement" or claim.title.endswith("V > 0"))
     and claim.result[0] in "345BE"
     and claim.on is None
     and not claim.exists
-    if getattr(claim.states, "rel_op", "") in ("<=", ">=") and claim.id not in library().repairs
+    if getattr(claim.states, "rel_op", "") in ("<=", ">=") and claim.id not in library(PAPER).repairs
 ]
 # Four ones and two quarters, at m0 = 1/2. No small change lowers 4.1/branch-1's slack, but one value near 0.19 does.
 TRAP = np.array([0, 0, genes.FREE, 1, 0, 1, 0, log(4), -1, log(1 / 2 + 1e-9), log(2)])
@@ -59,14 +62,14 @@ def test_false_claims_in_far_corners_get_a_certified_witness(states, given):
 
 
 def test_a_minimum_among_many_local_ones_is_reached():
-    claim = claims()["4.1/branch-1"]
+    claim = PAPER.claims["4.1/branch-1"]
     with evaluate(False):
         tighter = claim.states.lhs + Rational("11.835") <= claim.states.rhs
     assert judge(Problem.of(replace(claim, states=tighter, result="user"), {}), 0, "standard").verdict == "violated"
 
 
 def test_a_recount_keeps_an_end_in_place_and_an_inner_values_share_of_V():
-    space = Space(Problem.of(claims()["4.1/branch-1"], {}), Budget.region)
+    space = Space(Problem.of(PAPER.claims["4.1/branch-1"], {}), Budget.region)
     with np.errstate(all="ignore"):
         drawn = _alike(space, _recounted(space, default_rng(0), TRAP), TRAP)
     drawn[genes.STEER], drawn[genes.COUNTS][0] = genes.FREE, 0
@@ -80,7 +83,7 @@ def test_a_recount_keeps_an_end_in_place_and_an_inner_values_share_of_V():
 
 def test_a_recount_leaves_a_local_minimum():
     budget = Budget(cases=1, pool=100, rounds=0, islands=12, generations=44, decisions=0, ties=0)
-    space = Space(Problem.of(claims()["4.1/branch-1"], {}), budget.region)
+    space = Space(Problem.of(PAPER.claims["4.1/branch-1"], {}), budget.region)
 
     def least(seed, recounts):
         tally = Tally(space, default_rng(seed), kept=1)
@@ -95,7 +98,7 @@ def test_a_recount_leaves_a_local_minimum():
 
 @pytest.mark.parametrize("name", STATEMENTS)
 def test_a_statement_fails_when_tightened_past_its_least_slack(name):
-    claim = claims()[name]
+    claim = PAPER.claims[name]
     outcome = judge(Problem.of(claim, {}), 0, "quick")
     assert outcome.verdict == "holds"
     # On a Ville event the slack is that of ln W_n <= ln(1/alpha), and the tightest such case may have no order.
@@ -108,7 +111,7 @@ def test_a_statement_fails_when_tightened_past_its_least_slack(name):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("name", ["B.5/best-6", "B.6/weight", "B.7/far-2", "E.2/share-1", "E.2/divided-1"])
 def test_false_steps_are_found_at_quick_effort(name, seed):
-    assert judge(Problem.of(claims()[name], {}), seed, "quick").verdict == "violated"
+    assert judge(Problem.of(PAPER.claims[name], {}), seed, "quick").verdict == "violated"
 
 
 @pytest.mark.parametrize(
@@ -136,13 +139,14 @@ def test_overflow_is_rescaled_or_else_counted_as_undecided():
 
 
 def test_a_result_does_not_depend_on_what_ran_before():
-    first = judge(Problem.of(claims()["B.2/regret"], {}), 77, "quick")
-    judge(Problem.of(claims()["B.1/regret"], {}), 77, "quick")
-    assert judge(Problem.of(claims()["B.2/regret"], {}), 77, "quick") == first
+    first = judge(Problem.of(PAPER.claims["B.2/regret"], {}), 77, "quick")
+    judge(Problem.of(PAPER.claims["B.1/regret"], {}), 77, "quick")
+    assert judge(Problem.of(PAPER.claims["B.2/regret"], {}), 77, "quick") == first
 
 
 def test_a_screen_that_mpmath_contradicts_is_inconclusive(monkeypatch):
-    monkeypatch.setitem(screen._MEASURES, "V", lambda batch: batch.V * Rough(1.01))
+    true = Batch.V.fget
+    monkeypatch.setattr(Batch, "V", property(lambda batch: true(batch) * Rough(1.01)))
     assert judge(problem("V <= 2*n"), 0, "quick").verdict == "inconclusive"
 
 

@@ -11,7 +11,9 @@ import pandas as pd
 import pytest
 
 from verify import Bettor, InputError, best_bet, kl_inf, log_wealth, regret
-from verify.wealth.path import STRATEGIES
+from verify.paper import notation
+
+STRATEGIES = list(notation().strategies)
 
 REFERENCE = json.loads(pathlib.Path(__file__).with_name("reference_values.json").read_text())
 mp = mpmath.MPContext()

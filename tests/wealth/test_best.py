@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofs.priors import OJ, ROBBINS
-from verify.wealth.best import best, slope_sign, stationary, support
+from verify.wealth.best import best, slope_sign, stationary
 from verify.wealth.path import Path, exact
+from verify.wealth.spans import support
 
 
 @pytest.mark.parametrize(

@@ -10,20 +10,33 @@ import pytest
 from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sympy import E, Float, Integer, Rational, sqrt
+from sympy import Abs, E, Integer, Piecewise, Rational, evaluate, sqrt
 
-from proofs.priors import OJ, PRIORS, ROBBINS, UNIFORM, t
+from proofs import priors as printed
 from verify.errors import ConvergenceError, InputError
+from verify.language.unfold import settled
+from verify.model.game import lam
+from verify.model.game import m0 as mean
 from verify.wealth import quadrature
 from verify.wealth.balls import Balls, arb_precision, ball
-from verify.wealth.best import best, support
+from verify.wealth.best import best
 from verify.wealth.path import Path, exact
 from verify.wealth.precise import Precise
+from verify.wealth.soundness import check_prior
+from verify.wealth.spans import as_fractions as support
 
 mp = mpmath.MPContext()
 mp.dps = 45
 COIN = Path.of("1/2", {1: 60, 0: 40})
-SCALES = [None, 2 * E, E * (1 + Rational(1, 10**15)), Integer(10) ** 40, sqrt(8), Float(7.5)]
+SCALES = [None, 2 * E, E * (1 + Rational(1, 10**15)), Integer(10) ** 40, sqrt(8), Rational(15, 2)]
+
+PRIORS = {prior.name: settled(prior, {}) for prior in (printed.UNIFORM, printed.ROBBINS, printed.OJ)}
+UNIFORM, ROBBINS, OJ = PRIORS.values()
+
+
+def scaled(prior, scale):
+    return settled(getattr(printed, prior.name.upper()), {"prior_scale": scale} if scale else {})
+
 
 priors = st.sampled_from(list(PRIORS.values()))
 tiny = st.builds(lambda digit, power: F(digit, 10**power), st.integers(1, 9), st.integers(1, 60))
@@ -54,16 +67,18 @@ def agree(value, enclosure, digits, size=1):
 @settings(max_examples=120)
 @given(paths(), priors, st.sampled_from(SCALES), st.sampled_from([15, 30, 60]))
 def test_mpmath_agrees_with_arb(path, prior, scale, digits):
-    precise, balls = Precise(path, digits, scale), Balls(path, digits + 2, scale)
+    precise, balls, prior = Precise(path, digits), Balls(path, digits + 2), scaled(prior, scale)
     assert agree(precise.best_bet(prior), balls.best_bet(prior), digits, abs(precise.best_bet(prior)))
     assert agree(precise.best_log_wealth(prior), balls.best_log_wealth(prior), digits)
     assert agree(precise.log_wealth(prior), balls.log_wealth(prior), digits)
-    assert agree(precise.regret(prior, ROBBINS), balls.regret(prior, ROBBINS), digits)
 
 
 @given(paths(), tiny)
 def test_they_agree_on_the_aggregate(path, s0):
-    assert agree(Precise(path).aggregate_regret(s0), Balls(path, 32).aggregate_regret(s0), 30)
+    balls = Balls(path, 32)
+    with balls.held():
+        mixed = (ball(s0) * balls.log_wealth(UNIFORM).exp() + ball(1 - s0) * balls.log_wealth(OJ).exp()).log()
+    assert agree(Precise(path).log_wealth_of([(s0, UNIFORM), (1 - s0, OJ)]), mixed, 30)
 
 
 @settings(max_examples=120)
@@ -83,13 +98,13 @@ def test_they_agree_on_part_of_the_support(path, prior, data):
     [COIN, Path.of("1/2", {1: 10**100 + 10**51, "0.2": 3, 0: 10**100}), Path.of("1/2", {1: 10**6, 0: 2 * 10**6})],
 )
 def test_they_agree_to_200_digits(path):
-    assert agree(Precise(path, 200).regret(ROBBINS), Balls(path, 202).regret(ROBBINS), 200)
+    assert agree(Precise(path, 200).log_wealth(ROBBINS), Balls(path, 202).log_wealth(ROBBINS), 200)
 
 
 @pytest.mark.parametrize("m0", ["0.3", "0.5"])
 def test_they_agree_on_many_values(m0):
     path = Path.of(m0, {F(k, 401): 1 + k % 3 for k in range(402)})
-    assert agree(Precise(path).regret(ROBBINS), Balls(path, 32).regret(ROBBINS), 30)
+    assert agree(Precise(path).log_wealth(ROBBINS), Balls(path, 32).log_wealth(ROBBINS), 30)
 
 
 def test_a_very_short_stretch_beside_the_peak_leaves_the_ball_tight():
@@ -110,13 +125,15 @@ def test_plain_quadrature_of_the_printed_density(prior, ends, scale):
     ends = [mp.mpf(end.numerator) / end.denominator for end in ends]
     total = 1 + sum(mp.sign(end) * mp.quad(lambda bet, end=end: integrand(bet, end), [0, end / 2, end]) for end in ends)
     path = Path.of("1/4", {1: 5, 0: 3, "1/2": 1})
-    assert abs(mp.log(total) - Precise(path, 30, scale * E).log_wealth(prior)) < 1e-30
-    assert agree(mp.log(total), Balls(path, 32, scale * E).log_wealth(prior), 30)
+    assert abs(mp.log(total) - Precise(path, 30).log_wealth(scaled(prior, scale * E))) < 1e-30
+    assert agree(mp.log(total), Balls(path, 32).log_wealth(scaled(prior, scale * E)), 30)
 
 
 def test_the_integrators_follow_the_priors_formula():
     # With density 2t on each side, one observation of 1 earns 1 + (2/3)(4/5 * 4 - 1/5 * 1) at m0 = 1/5.
-    prior, path = replace(UNIFORM, radial=t**2), Path.of("1/5", {1: 1})
+    with evaluate(False):
+        density = 2 * Abs(lam) * Piecewise((mean * (1 - mean) ** 2, lam > 0), (mean**2 * (1 - mean), True))
+    prior, path = replace(UNIFORM, density=density), Path.of("1/5", {1: 1})
     assert abs(mp.log(3) - Precise(path).log_wealth(prior)) < 1e-30
     assert agree(mp.log(3), Balls(path, 32).log_wealth(prior), 30)
 
@@ -126,8 +143,8 @@ def test_the_integrators_follow_the_priors_formula():
 def test_each_prior_integrates_to_one(prior, scale):
     path = Path.of("1/1000", {})
     ends = support(prior, path.m0)
-    assert abs(Precise(path, 30, scale).log_integral(prior, *ends)) < 1e-30
-    assert agree(0, Balls(path, 32, scale).log_integral(prior, *ends), 30)
+    assert abs(Precise(path, 30).log_integral(scaled(prior, scale), *ends)) < 1e-30
+    assert agree(0, Balls(path, 32).log_integral(scaled(prior, scale), *ends), 30)
 
 
 @given(paths(), priors)
@@ -194,8 +211,8 @@ def test_arb_precision_is_restored_and_not_shared_between_threads():
 
 @pytest.mark.parametrize("scale", [E, Integer(2)])
 def test_a_scale_that_is_not_above_e_is_refused(scale):
-    with pytest.raises(InputError, match="above e"):
-        Precise(COIN, 30, scale).log_wealth(OJ)
+    with pytest.raises(InputError, match="no density"):
+        check_prior(scaled(OJ, scale), F(1, 2))
 
 
 def test_rules_too_small_for_the_accuracy_raise(monkeypatch):

@@ -1,15 +1,31 @@
 """Claims that no single path decides: limits, and "there exist constants"."""
 
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from msgspec import structs
-from sympy import Basic, Expr, Ge, Integer, Le, Rational, ceiling, evaluate, floor, oo, sympify, true
+from sympy import (
+    Add,
+    Atom,
+    Basic,
+    Expr,
+    Ge,
+    Gt,
+    Integer,
+    Le,
+    Mul,
+    Rational,
+    ceiling,
+    evaluate,
+    floor,
+    log,
+    oo,
+    preorder_traversal,
+    sympify,
+    true,
+)
 
-from proofs.claim import Claim, Family
-from proofs.notation import NAMES, S, V, m0, n, t
-from proofs.symbols import Notation, substitute, ville
 from verify.audit.families import case_at
 from verify.audit.model import Outcome
 from verify.audit.witness import in_digits, to_witness
@@ -17,9 +33,14 @@ from verify.decide import Case, certify, decide
 from verify.decide.orders import certified_order
 from verify.language.text import text
 from verify.language.unfold import Problem, Settings, unfold
-from verify.prover.limits import leading_limit, limit_of, stated_limit
+from verify.model.claim import Claim, Family
+from verify.model.game import BestWealth, Mixture, Regret, S, V, m0, n, t
+from verify.model.symbols import Notation, substitute, ville
+from verify.prover.citations import Library
+from verify.prover.limits import family_limit, leading_limit, limit_of, stated_limit
 from verify.prover.link import attempt
 from verify.prover.ratio import Open
+from verify.wealth.path import Path
 
 
 def _outcome(claim: Claim, method: str) -> Outcome:
@@ -36,24 +57,31 @@ def _along(expr: Basic, family: Family, settings: Settings) -> Basic:
             for value, count in family.runs
         ]
         values = {name: sum((count * y**k for y, count in runs), Integer(0)) for k, name in enumerate((n, S, V))}
+    plain = unfold(expr, settings)
     if values[V] == 0:
-        values |= {symbol: Integer(0) for name, symbol in NAMES.items() if name.startswith(("lnW_", "R_"))}
-    return substitute(unfold(expr, settings), values | {m0: family.m0, **family.params})
+        values |= dict.fromkeys(plain.atoms(BestWealth, Mixture, Regret), Integer(0))
+    return substitute(plain, values | {m0: family.m0, **family.params})
 
 
 def check_limit(claim: Claim, settings: Settings, proved: bool = False) -> Outcome:
-    """SymPy's limit, which is slow; unless the checker's is taken as `proved`."""
+    """SymPy's limit, if the checker finds the same. SymPy is slow, and is spared if the checker's is `proved`."""
     if proved:
         return structs.replace(_outcome(claim, "The checker finds the limit from the leading term."), verdict="holds")
     if isinstance(family := claim.on, Family):
-        found = limit_of(_along(claim.states.lhs.args[0], family, settings), t, family.towards, "-")
+        along = _along(claim.states.lhs.args[0], family, settings)
+        found, checked = (
+            limit_of(along, t, family.towards, "-"),
+            partial(family_limit, along, t, family.towards, settings),
+        )
         stated, where = claim.states.rhs, " along a stated family of paths"
     else:
         (left, stated), where = stated_limit(claim, settings), ""
-        found = limit_of(*left.args[:3], str(left.args[3]))
-        with suppress(Open):
-            if leading_limit(claim, settings) != found:
-                return _outcome(claim, "SymPy and the checker find different limits.")
+        found, checked = limit_of(*left.args[:3], str(left.args[3])), partial(leading_limit, claim, settings)
+    try:
+        if checked() != found:
+            return _outcome(claim, "SymPy and the checker find different limits.")
+    except Open as error:
+        return _outcome(claim, f"The checker cannot confirm SymPy's limit{where}: {error}.")
     if found == stated:
         return structs.replace(_outcome(claim, f"SymPy takes the limit{where}."), verdict="holds")
     if not (found.is_number and found.is_extended_real and found.is_comparable):
@@ -68,11 +96,36 @@ def check_limit(claim: Claim, settings: Settings, proved: bool = False) -> Outco
     return outcome
 
 
+def _true(condition: Basic, settings: Settings) -> bool:
+    """Of a condition on numbers alone."""
+    problem = Problem.of(Claim("number", "", condition), settings)
+    return decide(problem, Case(Path.of(Fraction(1, 2), {1: 1}), {})).status == "holds"
+
+
+def _falls_without_bound(right: Expr, edge: Expr, claim: Claim, settings: Settings) -> bool:
+    """Whether the side tends to -oo as V tends to the edge, whatever the constants are.
+
+    Sums, products and logarithms are continuous in the extended reals wherever they have a value, so the limit is the
+    value at the edge. A side that is affine in the constants needs only their signs.
+    """
+    if any(not isinstance(node, Add | Mul | log | Atom) for node in preorder_traversal(right)):
+        return False
+    terms = [right]
+    for term in terms:
+        factors = [part for part in Mul.make_args(term) if part.has(*claim.exists)]
+        if term.is_Add:
+            terms += term.args
+        elif len(factors) > 1 or not set(factors) <= set(claim.exists):
+            return False
+    samples = ({V: edge} | {name: 1 if name.domain else sign for name in claim.exists} for sign in (1, -1))
+    return all(_true(Le(substitute(right, sample), -oo, evaluate=False), settings) for sample in samples)
+
+
 def unsupported(claim: Claim) -> Outcome:
     return _outcome(claim, "The left side is not proved to be non-negative.")
 
 
-def refute_constants(claim: Claim, settings: Settings) -> Outcome:
+def refute_constants(claim: Claim, settings: Settings, known: Library) -> Outcome:
     """No constants serve if, as one observation t falls to its limit, the left side stays >= 0 and the right -> -oo.
 
     The left side's link is checked here. `conclude` withdraws the verdict unless all that it cites is proved.
@@ -85,10 +138,12 @@ def refute_constants(claim: Claim, settings: Settings) -> Outcome:
     with evaluate(True):
         edge, slope = (form.subs(t, family.towards.doit()).expand() for form in (spread, spread.diff(t)))
     plain = right.free_symbols <= {V, *claim.exists} and not right.has(Notation) and spread.is_polynomial(t)
-    if not (plain and slope.is_positive and limit_of(right, V, edge, "+", signed) == -oo):
+    if not (
+        plain and _true(Gt(slope, 0, evaluate=False), settings) and _falls_without_bound(right, edge, claim, settings)
+    ):
         return _outcome(claim, "The right side does not tend to minus infinity along the stated family.")
     floor_ = replace(claim, states=Ge(states.lhs, 0, evaluate=False), given=(), exists=())
-    if attempt(floor_, settings).gap:
+    if attempt(floor_, settings, known).gap:
         return unsupported(claim)
 
     problem, target = Problem.of(claim, settings), family.towards.doit()
@@ -113,7 +168,7 @@ def refute_constants(claim: Claim, settings: Settings) -> Outcome:
         decision = decide(problem, found)
         if decision.status == "fails" and (certificate := certify(problem, found, order)).verdict == "violated":
             method = (
-                "SymPy shows that, whatever the constants, the right side tends to minus infinity as the last "
+                "Whatever the constants, the right side tends to minus infinity as the last "
                 f"observation falls to {text(family.towards)}, while the left side is proved to be at least 0. "
                 "Arb certifies the witness, for the sample constants shown."
             )

@@ -4,24 +4,22 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
-from verify.audit.model import FORMAT
-
 MAKER = "cover-robbins-verify"
 _STAMP = re.compile(rb"<!-- Written by %b, format \d+, (\w+) -->\n*\Z" % MAKER.encode())
 _HEAD = rb'\A\{\n "format": \d+,\n "paper": "[^\n]*",\n '
 # Pages from before the stamp, by how they start and end.
 _UNSTAMPED = {
-    "report.md": rb"\A# (What-if a|A)udit of arXiv:2604\.20172v2\n.*\n### This run\n\nSeed \d+, effort [^\n]*\n*\Z",
-    "report.html": rb"<title>(What-if a|A)udit of arXiv:2604\.20172v2</title>.*<h3>This run</h3>\n<p>Seed \d+, effort ",
-    "referee.md": rb"\A# Comments on arXiv:2604\.20172v2\n\n(\*\*What if [^\n]*\n\n)?We checked [^\n]* by computer, ",
-    "junit.xml": rb'\A<\?xml version="1.0" encoding="utf-8"\?>\n<testsuites name="arXiv:2604\.20172v2[",]',
+    "report.md": rb"\A# (What-if a|A)udit of arXiv:[\d.v]+\n.*\n### This run\n\nSeed \d+, effort [^\n]*\n*\Z",
+    "report.html": rb"<title>(What-if a|A)udit of arXiv:[\d.v]+</title>.*<h3>This run</h3>\n<p>Seed \d+, effort ",
+    "referee.md": rb"\A# Comments on arXiv:[\d.v]+\n\n(\*\*What if [^\n]*\n\n)?We checked [^\n]* by computer, ",
+    "junit.xml": rb'\A<\?xml version="1.0" encoding="utf-8"\?>\n<testsuites name="arXiv:[\d.v]+[",]',
 }
 _RECORDS = {"report": _HEAD + rb'"seed": ', "witness": _HEAD + rb'"id": '}
 
 
 def stamped(page: bytes) -> bytes:
     """Markdown, HTML or XML with a last line that shows whether it has been edited since."""
-    return page + b"<!-- Written by %b, format %d, %b -->\n" % (MAKER.encode(), FORMAT, _digest(page))
+    return page + b"<!-- Written by %b, format 1, %b -->\n" % (MAKER.encode(), _digest(page))
 
 
 def _digest(page: bytes) -> bytes:

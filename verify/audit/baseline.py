@@ -7,16 +7,17 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from proofs import paper
-from proofs.claim import Claim
-from verify.audit.definitions import definitions, redefined
+from verify.audit.definitions import definitions, meanings_of, redefined
 from verify.audit.model import FAILING, Effort, Outcome, Report, Verdict
 from verify.audit.select import covers
 from verify.audit.witness import reproduces
 from verify.errors import InputError
-from verify.language.own import OWN, own_claim, read_settings
+from verify.language.claims import read_claim, read_settings
+from verify.language.declarations import extended
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
+from verify.model.claim import OWN, Claim
+from verify.model.theory import Theory
 
 COLLAPSE = 10  # coverage has collapsed when it falls by this factor, and by it again for each level of effort less
 FEW = 100  # fewer cases than this are chance finds, whose number swings with the seed
@@ -68,16 +69,18 @@ def replayable(outcome: Outcome) -> bool:
     return outcome.verdict in FAILING and outcome.witness is not None and "limit(" not in outcome.states
 
 
-def replay_stored(old: Report, settings: Settings, ids: Container[str]) -> Replayed:
+def replay_stored(theory: Theory, old: Report, settings: Settings, ids: Container[str]) -> Replayed:
     """What each stored counterexample shows today, for those of `ids` whose statement means what it did."""
-    meanings = definitions(settings)
     replayed: dict[str, Verdict | None] = {}
     for was in old.claims:
-        if was.id in ids and was.witness and replayable(was) and not redefined(was, old.definitions, meanings):
+        if was.id in ids and was.witness and replayable(was):
             try:
-                claim = _claim(was)
+                own = theory if not was.document or theory.declared else extended(theory, was.document)
+                claim = _claim(own, was)
             except InputError:
                 continue  # not a claim that a single case decides
+            if redefined(was, meanings_of(was, old.definitions), definitions(own, settings)):
+                continue
             try:
                 replayed[was.id] = reproduces(Problem.of(claim, settings), was.witness)
             except InputError:
@@ -85,11 +88,11 @@ def replay_stored(old: Report, settings: Settings, ids: Container[str]) -> Repla
     return replayed
 
 
-def _claim(was: Outcome) -> Claim:
-    claim = paper.claims().get(was.id)
+def _claim(theory: Theory, was: Outcome) -> Claim:
+    claim = theory.claims.get(was.id)
     if claim and was.states in ("", text(claim.states)) and was.given in ("", hypothesis_text(claim.hypothesis)):
         return claim
-    return own_claim(was.states, was.given)
+    return read_claim(theory, was.states, was.given)
 
 
 def with_stored(outcomes: list[Outcome], old: Report, replayed: Replayed) -> list[Outcome]:
@@ -121,9 +124,12 @@ def compare(old: Report, new: Report, replayed: Replayed, updating: bool = False
     return Comparison(len(stored), regressions, [name for name in current if name not in known])
 
 
-def diff(old: Report, new: Report) -> Comparison:
+def diff(theory: Theory, old: Report, new: Report) -> Comparison:
     """Compare two finished reports. A counterexample that another search merely missed is no change."""
-    replayed = replay_stored(old, read_settings(new.settings), {now.id for now in new.claims})
+    settings = read_settings(theory, {name: value for name, value in new.settings.items() if name in theory.constants})
+    kept = {now.id: now for now in new.claims}
+    same = {was.id for was in old.claims if was.id in kept and was.meanings == kept[was.id].meanings}
+    replayed = replay_stored(theory, old, settings, same)
     if (old.seed, old.effort) != (new.seed, new.effort):
         new = replace(new, claims=with_stored(new.claims, old, replayed))
     return compare(old, new, replayed)
@@ -142,9 +148,9 @@ def _changes(was: Outcome, now: Outcome, old: Report, new: Report, replayed: Rep
         ):
             if before != after:
                 yield f"the {part} changed from [{before}] to [{after}]"
-    for name in redefined(was, old.definitions, new.definitions):
-        before, after = old.definitions[name], new.definitions.get(name, "")
-        yield f"the statement changed: {name} was [{before}] and is now [{after}]"
+    earlier, later = meanings_of(was, old.definitions), meanings_of(now, new.definitions)
+    for name in redefined(was, earlier, later):
+        yield f"the statement changed: {name} was [{earlier[name]}] and is now [{later.get(name, '')}]"
     if was.verdict != now.verdict and (was.verdict, now.verdict) != ("holds", "proved"):
         yield f"the verdict changed from {was.verdict} to {now.verdict}"
     if replayed.get(was.id, was.verdict) != was.verdict and not _restated(was, now):
@@ -169,10 +175,11 @@ def updated(old: Report | None, new: Report) -> Report:
     if not (kept := [was for was in claims if was.id not in audited]):
         return new
     for was in kept:
-        for name in redefined(was, old.definitions, new.definitions):
+        for name in redefined(was, meanings_of(was, old.definitions), meanings_of(was, new.definitions)):
             raise InputError(f"{name} has changed, and {was.id} rests on it too: update the whole baseline")
     return replace(
         new,
+        format=max(old.format, new.format),
         labels=list(dict.fromkeys(old.labels + new.labels)) if old.labels and new.labels else [],
         effort=max(old.effort, new.effort, key=get_args(Effort).index),  # so that no count is held to a higher one
         claims=[*claims, *current.values()],

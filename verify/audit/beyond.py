@@ -40,7 +40,9 @@ def go_beyond(evidence: Evidence, tally: Tally, seed: int, budget: Budget) -> No
     for case in tightest[:1]:
         _descend(evidence, case)
     outermost = [space.case(lead.genes) for name in ("longest", "outermost") for lead in tally.shortlist(name)[:1]]
-    for case in dict.fromkeys([*tightest[:1], *outermost, *evidence.holding[:1]]):
+    for case in dict.fromkeys(
+        [*tightest[:1], *outermost, *evidence.holding[:1]][: 1 if space.problem.integrates else None]
+    ):
         for ray in rays(space, case) if evidence.attempt(case).status == "holds" else ():
             _follow(evidence, ray)
 
@@ -145,7 +147,7 @@ def _follow(evidence: Evidence, ray: Ray) -> None:
         decision = evidence.attempt(ray.at(power))
         return decision if decision.status == "holds" and not decision.tie and decision.slack else None
 
-    start = max(0, sum(power < EDGE for power in ray.powers) - 1)
+    start = max(0, sum(power < (0 if evidence.problem.integrates else EDGE) for power in ray.powers) - 1)
     points: list[Decision] = []
     for power in ray.powers[start:]:
         if (decision := slack_at(power)) is None:

@@ -5,49 +5,53 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
-from sympy import Basic, E, Expr, Limit, Rational, evaluate
+from sympy import Basic, E, Expr, Limit, Rational, ceiling, evaluate
 
-from proofs import paper
-from proofs.claim import Claim
-from proofs.constants import CONSTANTS
-from proofs.symbols import Constant
 from verify.audit.conclude import cited
 from verify.audit.judge import judge
 from verify.audit.model import ConstantRow
+from verify.audit.priors import check_priors
+from verify.errors import InputError
 from verify.language.text import text
-from verify.language.unfold import Problem, Settings, free_names, unfold
+from verify.language.unfold import Problem, Settings, free_names, reads_path, unfold
+from verify.model.claim import OWN, Claim
+from verify.model.game import Weight
+from verify.model.symbols import Constant
+from verify.model.theory import Theory
 from verify.prover.citations import library
 from verify.prover.link import attempt
 
 FINE, COARSE = 12, 3  # decimals: for a claim about the constant alone, and for any other
 
 
-@cache
-def _unfolded(id_: str) -> tuple[Basic, ...]:
-    claim = library().claims[id_]
-    return tuple(unfold(part, CONSTANTS) for part in (claim.states, *claim.hypothesis))
+def _names(claim: Claim) -> frozenset[Basic]:
+    """The constants, variables and best bets under it."""
+    return frozenset().union(*map(_under, (claim.states, *claim.hypothesis)))
 
 
 @cache
-def _names(id_: str) -> frozenset[Basic]:
-    return frozenset().union(*map(free_names, _unfolded(id_)))
+def _under(tree: Basic) -> frozenset[Basic]:
+    plain = unfold(tree, {}, [Constant])
+    formulas = [part for weight in plain.atoms(Weight) for part in weight.identity]
+    names = free_names(plain).union(*map(_under, formulas))
+    return names.union(*(part.atoms(Constant) for name in names for part in getattr(name, "domain", ())))
 
 
 @cache
-def _statements() -> list[Claim]:
-    """The paper's statements. One that only lacks an assumption stands in its mended form."""
-    known = library()
-    printed = [claim for claim in paper.claims().values() if claim.kind == "statement" and not claim.on]
-    mended = [(claim, other) for claim in printed for other in known.cited(claim.id, claim)]
+def _statements(theory: Theory) -> list[Claim]:
+    """A document's statements, or else the paper's. One that only lacks an assumption stands in its mended form."""
+    known = library(theory)
+    printed = [claim for claim in theory.own or theory.claims.values() if claim.kind == "statement" and not claim.on]
+    mended = [(claim, other) for claim in printed for other in known.mended(claim.id)]
     return [other for claim, other in mended if other.states == claim.states]
 
 
 @cache
-def _links() -> list[Claim]:
+def _links(theory: Theory) -> list[Claim]:
     """Those statements that have proofs, and every link under them."""
-    roots = [claim.id for claim in _statements() if claim.by is not None]
-    needed = set(roots).union(*map(cited, roots))
-    return [claim for id_, claim in paper.claims().items() if id_ in needed]
+    roots = [claim.id for claim in _statements(theory) if claim.by is not None]
+    needed = set(roots).union(*(cited(theory, id_) for id_ in roots))
+    return [claim for id_, claim in theory.claims.items() if id_ in needed]
 
 
 @dataclass(frozen=True)
@@ -59,13 +63,13 @@ class _Scale:
     unit: Expr
 
     @classmethod
-    def of(cls, constant: Constant, settings: Settings) -> "_Scale":
-        unit = E if constant.definition.has(E) else Rational(1)
-        return cls(constant.limit.doit() / unit, settings.get(constant.name, constant.definition), unit)
+    def of(cls, constant: Constant, settings: Settings, limit: Expr) -> "_Scale":
+        unit = E if (constant.definition.doit() / E).is_Rational and constant.definition != 0 else Rational(1)
+        return cls(Rational(limit.doit() / unit), settings.get(constant.name, constant.definition), unit)
 
     @property
     def steps(self) -> int:
-        return int((abs(self.present.doit() / self.unit - self.limit) * 10**FINE).ceiling())
+        return int(ceiling(abs(self.present.doit() / self.unit - self.limit) * 10**FINE))
 
     def _multiple(self, steps: int) -> Rational:
         return self.limit + Rational(steps if self.present.doit() / self.unit > self.limit else -steps, 10**FINE)
@@ -84,14 +88,18 @@ def _frontier(
     claims: Sequence[Claim], scale: _Scale, passes: Callable[[Claim, Expr], bool]
 ) -> tuple[int, int, Claim | None]:
     """The fewest steps at which every claim passes; and the most at which one was seen to fail, with that claim."""
-    ordered = sorted(claims, key=lambda claim: (len(_names(claim.id) - set(CONSTANTS.values())), len(claim.by or ())))
+
+    def variables(claim: Claim) -> int:
+        return sum(not isinstance(name, Constant) for name in _names(claim))
+
+    ordered = sorted(claims, key=lambda claim: (variables(claim), len(claim.by or ())))
     good, bad, binding = 10 ** (FINE - COARSE), 0, None
     waiting = list(ordered)
     while waiting and good < scale.steps:
         claim = waiting.pop(0)
         if passes(claim, scale.value(good)):
             continue
-        grain = 1 if _names(claim.id) <= set(CONSTANTS.values()) else 10 ** (FINE - COARSE)
+        grain = 10 ** (FINE - COARSE) if variables(claim) or reads_path(unfold(claim.states, {})) else 1
         low, high = good // grain, -(-scale.steps // grain)
         bad, binding = good, claim
         # Many constants are sharp, so look beside the present value first.
@@ -108,35 +116,61 @@ def _frontier(
     return good, bad, binding
 
 
-def constant_row(name: str, settings: Settings, seed: int, search: bool) -> ConstantRow:
-    constant, known = CONSTANTS[name], library()
-    with evaluate(True):
-        scale = _Scale.of(constant, settings)
+def _limit(constant: Constant, settings: Settings, stands: Callable[[Expr], bool]) -> Expr:
+    """A document does not say which way is sharper: it is the way in which a claim fails, and else towards 0."""
+    if constant.limit is not None:
+        return constant.limit
+    present = settings.get(constant.name, constant.definition).doit()
+    unit = E if (present / E).is_Rational and present else 1
+    reach = int(abs(present / unit)) + 2
+    ends = [Rational(end) * unit for end in ((0, 16 * reach, -reach) if present > 0 else (-16 * reach, reach))]
+    return next((end for end in ends if not stands(end)), ends[0])
+
+
+def constant_row(theory: Theory, name: str, settings: Settings, seed: int, search: bool) -> ConstantRow:
+    constant, known = theory.constants[name], library(theory)
 
     def has(id_: str) -> bool:
-        return constant in _names(id_)
+        return constant in _names(known.claims[id_])
 
     def closes(claim: Claim, value: Expr) -> bool:
-        return not attempt(claim, {**settings, name: value}).gap
+        return not attempt(claim, {**settings, name: value}, known).gap
 
     def stands(claim: Claim, value: Expr) -> bool:
-        return judge(Problem.of(claim, {**settings, name: value}), seed, "standard").verdict != "violated"
+        changed = {**settings, name: value}
+        try:
+            check_priors(theory, changed if claim.result == OWN else {})
+        except InputError:
+            return True  # with no prior, there is no case to refute it
+        return (
+            judge(Problem.of(claim, changed), seed, "quick" if claim.result == OWN else "standard").verdict
+            != "violated"
+        )
 
+    statements = [claim for claim in _statements(theory) if has(claim.id) and not claim.states.has(Limit)]
+    with evaluate(True):
+        limit = _limit(constant, settings, lambda value: all(stands(claim, value) for claim in statements))
+        scale = _Scale.of(constant, settings, limit)
     links = [
-        claim for claim in _links() if not claim.states.has(Limit) and any(map(has, [claim.id, *known.uses(claim)]))
+        claim
+        for claim in _links(theory)
+        if not claim.states.has(Limit) and any(map(has, [claim.id, *known.uses(claim)]))
     ]
     good, _, binding = _frontier(links, scale, closes)
-    broken = settings and good >= scale.steps and not all(closes(claim, scale.present) for claim in links)
+    unproved = theory.own and (not links or any(claim.by is None for claim in statements))
+    broken = unproved or (
+        (settings or theory.own) and good >= scale.steps and not all(closes(claim, scale.present) for claim in links)
+    )
+    printed = [label for label, result in theory.results.items() if any(has(claim.id) for claim in result.claims)]
     row = ConstantRow(
         name=name,
         meaning=constant.meaning,
         printed=text(constant.definition),
-        used_in=[label for label, result in paper.RESULTS.items() if any(has(claim.id) for claim in result.claims)],
+        used_in=[claim.id for claim in statements] if theory.own else printed,
         supported=None if broken else scale.written(good),
         binds=binding.id if binding else None,
     )
     if search:
-        statements = [claim for claim in _statements() if has(claim.id) and not claim.states.has(Limit)]
         _, bad, failing = _frontier(statements, scale, stands)
         if failing:
             row.refuted, row.refutes = scale.written(bad), failing.id

@@ -5,25 +5,27 @@ from collections.abc import Mapping
 
 from sympy import evaluate
 
-from proofs.notation import FUNCTIONS, NAMES, Density, lam
 from verify.audit.model import Outcome
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Settings
+from verify.model.game import Density, lam
+from verify.model.symbols import Variable
+from verify.model.theory import Theory
 
 
-def definitions(settings: Settings) -> dict[str, str]:
+def definitions(theory: Theory, settings: Settings) -> dict[str, str]:
     meanings = {}
-    for name, symbol in NAMES.items():
-        meaning = settings.get(name, symbol.definition)
-        meanings[name] = hypothesis_text(symbol.domain) if meaning is None else text(meaning)
-    for name, function in FUNCTIONS.items():
+    for name, symbol in theory.names.items():
+        if isinstance(symbol, Variable):
+            meanings[name] = hypothesis_text(symbol.domain)
+        elif symbol.definition is not None:
+            meanings[name] = text(settings.get(name, symbol.definition))
+    for name, function in theory.functions.items():
         with evaluate(False):
-            meaning = function(lam).definition()
+            meaning = function(*(function.parameters or [lam])).definition()
         meanings[name] = "" if meaning is None else text(meaning)
-        if issubclass(function, Density):  # the integrators read these, not the density
-            prior = function.prior
-            meanings[name] += f" on [{text(prior.lo)}, {text(prior.hi)}]"
-            meanings[name] += f", with shares {' and '.join(map(text, prior.shares))} of {text(prior.radial)}"
+        if issubclass(function, Density):
+            meanings[name] += f" on [{text(function.prior.lo)}, {text(function.prior.hi)}]"
     return {name: meaning for name, meaning in meanings.items() if meaning}
 
 
@@ -39,6 +41,11 @@ def behind(outcome: Outcome, meanings: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
+def meanings_of(outcome: Outcome, shared: Mapping[str, str]) -> dict[str, str]:
+    """Two documents in one baseline may give one name two meanings, so a claim keeps those of its own."""
+    return {**shared, **outcome.meanings}
+
+
 def redefined(outcome: Outcome, before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
     """The names behind a statement whose definitions differ. A report that records none tells of none."""
-    return [name for name, meaning in behind(outcome, before).items() if now and now.get(name) != meaning]
+    return [name for name, meaning in behind(outcome, before).items() if now and now.get(name, "") != meaning]

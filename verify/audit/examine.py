@@ -5,26 +5,26 @@ import dataclasses
 from msgspec.structs import replace
 from sympy import Limit
 
-from proofs.claim import Claim, Family, Trial
 from verify.audit.asymptotic import check_limit, refute_constants
 from verify.audit.budgets import BUDGETS
+from verify.audit.definitions import definitions
 from verify.audit.families import check_family
 from verify.audit.judge import judge
 from verify.audit.model import Effort, Outcome
-from verify.audit.trials import check_trial
-from verify.language.own import OWN
+from verify.audit.plays import check_play
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
+from verify.model.claim import OWN, Claim, Family, Play
+from verify.model.theory import Theory
 from verify.prover.citations import library
 from verify.prover.link import attempt
-from verify.prover.rules import schemata
 
 
-def _evidence(claim: Claim, settings: Settings, seed: int, effort: Effort, closed: bool) -> Outcome:
-    if isinstance(claim.on, Trial):
-        return check_trial(claim, settings, seed, effort)
+def _evidence(theory: Theory, claim: Claim, settings: Settings, seed: int, effort: Effort, closed: bool) -> Outcome:
+    if isinstance(claim.on, Play):
+        return check_play(claim, settings, seed, effort)
     if claim.exists:
-        return refute_constants(claim, settings)
+        return refute_constants(claim, settings, library(theory))
     if claim.states.has(Limit):
         return check_limit(claim, settings, proved=closed and effort == "quick")
     problem = Problem.of(claim, settings)
@@ -37,17 +37,26 @@ def _evidence(claim: Claim, settings: Settings, seed: int, effort: Effort, close
     return judge(problem, seed, effort, BUDGETS["closed step"][effort] if guard else None)
 
 
-def examine(claim: Claim, settings: Settings, seed: int, effort: Effort) -> Outcome:
+def examine(theory: Theory, claim: Claim, settings: Settings, seed: int, effort: Effort) -> Outcome:
     """A closed link is recorded as "proof" evidence. `conclude` decides whether that makes the claim proved."""
-    link = attempt(claim, settings)
-    outcome = _evidence(claim, settings, seed, effort, closed=not link.gap)
+    link = attempt(claim, settings, library(theory))
+    outcome = _evidence(theory, claim, settings, seed, effort, closed=not link.gap)
     outcome = replace(outcome, title=claim.title, states=text(claim.states), given=hypothesis_text(claim.hypothesis))
+    if (
+        theory.declared
+        and claim.result == OWN
+        and (needed := theory.declared.needed_by(outcome.states, outcome.given, *settings)).names
+    ):
+        meanings = definitions(theory, settings)
+        outcome = replace(
+            outcome, document=needed, meanings={name: meanings.get(name, "") for name in sorted(needed.names)}
+        )
     if claim.by is None or claim.exists:
         return outcome
     return replace(
         outcome,
         evidence=outcome.evidence if link.gap else ["proof", *outcome.evidence],
-        uses=[id_ for id_ in library().uses(claim) if id_ not in schemata()],
+        uses=[id_ for id_ in library(theory).uses(claim) if id_ in theory.claims],
         rules=sorted(link.rules),
         open_link=link.gap,
     )

@@ -6,13 +6,13 @@ from typing import Any
 import sympy
 from msgspec.structs import replace
 
-from proofs.claim import Family
-from proofs.priors import m0, t
 from verify.audit.model import Outcome
 from verify.audit.witness import in_digits, to_witness
 from verify.decide import Case, Certificate, Decision, certify, decide, lower_alpha
 from verify.errors import InputError
 from verify.language.unfold import Problem
+from verify.model.claim import Family
+from verify.model.game import m0, t
 from verify.wealth.path import Path
 
 

@@ -15,7 +15,7 @@ from typing import TypeVar
 import msgspec
 
 from verify.audit.authorship import is_ours
-from verify.audit.model import FORMAT, PAPER, Report
+from verify.audit.model import FORMAT, Report
 from verify.errors import InputError
 from verify.language.spelling import quoted
 from verify.reading import read_bytes
@@ -63,11 +63,14 @@ def read(file: str | Path, kind: type[Record], what: str) -> Record:
         raise InputError(f"{file} is a foreign file, not a {what} of this suite: {error}") from None
 
 
-def read_report(file: str | Path) -> Report:
+def read_report(file: str | Path, paper: str) -> Report:
     """A report or a baseline, of any version of the paper."""
     report = read(file, Report, "report")
-    if re.sub(r"v\d+$", "", report.paper) != re.sub(r"v\d+$", "", PAPER):
-        raise InputError(f"{file} is a foreign file: it is about {quoted(report.paper)}, not {PAPER}")
+    report.paper = report.paper or paper
+    if re.sub(r"v\d+$", "", report.paper) != re.sub(r"v\d+$", "", paper):
+        raise InputError(f"{file} is a foreign file: it is about {quoted(report.paper)}, not {paper}")
+    # A prior was once recorded with a second form of its density.
+    report.definitions = {name: meaning.partition(", with shares ")[0] for name, meaning in report.definitions.items()}
     return report
 
 

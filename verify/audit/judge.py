@@ -11,11 +11,11 @@ from verify.audit.budgets import BUDGETS
 from verify.audit.evidence import Decided, Evidence, slack_of
 from verify.audit.model import Effort, Outcome, Verdict
 from verify.audit.witness import in_digits, to_witness
-from verify.decide import Case, check_villes
+from verify.decide import Case
 from verify.decide.walk import EQUAL_DIGITS
-from verify.language.own import OWN
 from verify.language.text import hypothesis_text
 from verify.language.unfold import Problem
+from verify.model.claim import OWN
 from verify.prover.link import impossible
 from verify.search.alternatives import MOST, alternatives
 from verify.search.hunt import Budget, hunt
@@ -27,11 +27,11 @@ from verify.wealth.path import Path
 
 def judge(problem: Problem, seed: int, effort: Effort, budget: Budget | None = None) -> Outcome:
     """Never "proved". Without a `budget`, a user's claim gets the most and a step of the paper's proofs the least."""
-    check_villes(problem)
     claim = problem.claim
     budget = (
         budget or BUDGETS["own" if claim.result == OWN else "step" if claim.kind == "step" else "statement"][effort]
     )
+    budget = budget.for_integrals() if problem.integrates else budget
     options = alternatives(problem)
     searched: list[Evidence] = []
     for option in options:

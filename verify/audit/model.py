@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from proofs.claim import Kind
+from verify.language.declarations import Declarations
+from verify.model.claim import Kind
 
-FORMAT = 1
-PAPER = "arXiv:2604.20172v2"
+FORMAT = 2  # the newest. Only a file that holds a document's names needs it, and the others are written as 1.
 
 Verdict = Literal["proved", "holds", "violated", "undefined", "untested", "inconclusive"]
 Evidence = Literal["proof", "search", "exact", "limit", "family", "tree", "simulation", "game"]
@@ -40,6 +40,8 @@ class Outcome(Struct, kw_only=True):
     title: str = ""
     states: str = ""  # in the claim language
     given: str = ""  # the whole hypothesis, added assumptions included
+    document: Declarations | None = None  # what it needs of its document, as typed
+    meanings: dict[str, str] = {}  # what those names stand for in this run
     verdict: Verdict
     evidence: list[Evidence] = []
     method: str = ""  # the evidence in a sentence, or why there is no verdict
@@ -74,9 +76,10 @@ class ConstantRow(Struct, kw_only=True):
 
 
 class Report(Struct, kw_only=True):
-    format: int = FORMAT
-    paper: str = PAPER
+    format: int = 1
+    paper: str = ""
     seed: int
+    title: str = ""  # of a user's document
     effort: Effort = "standard"
     labels: list[str] = []  # empty for the whole paper
     settings: dict[str, str] = {}  # a what-if run's --set values

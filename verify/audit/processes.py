@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -10,14 +11,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from multiprocessing import active_children, get_context, resource_tracker
-from multiprocessing.connection import wait
+from multiprocessing import active_children, get_context
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
 import psutil
 from joblib import ParallelBackendBase, parallel_config
-from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
 from verify.errors import WorkerError
 
@@ -37,31 +38,16 @@ class _Forked(ParallelBackendBase):  # type: ignore[misc]
 
     def configure(self, n_jobs: int, **_: Any) -> int:
         self.pool = ProcessPoolExecutor(n_jobs, get_context("fork"), _settle, (os.getpid(),))
-        self.watcher: threading.Thread | None = None
+        self.folder = TemporaryDirectory(prefix="verify-")
         return n_jobs
 
     def submit(self, func: Callable[[], Any], callback: Callable[[Future[Any]], None]) -> Future[Any]:
-        future = self.pool.submit(func)
-        self.watcher = self.watcher or self._watch()  # the first unit has forked the workers
+        future = self.pool.submit(_into_file, func, self.folder.name)
         future.add_done_callback(callback)
         return future
 
-    def _watch(self) -> threading.Thread:
-        """If a worker dies halfway through a result, the pool reads on until no process has that pipe open."""
-        self.pool._result_queue._writer.close()  # type: ignore[attr-defined]
-        workers = active_children()
-
-        def end_together() -> None:
-            wait([worker.sentinel for worker in workers])
-            for worker in workers:
-                worker.kill()
-
-        watcher = threading.Thread(target=end_together, daemon=True)
-        watcher.start()
-        return watcher
-
     def retrieve_result_callback(self, future: Future[Any]) -> Any:
-        return future.result()
+        return pickle.loads(Path(future.result()).read_bytes())
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
         for child in active_children():
@@ -69,8 +55,14 @@ class _Forked(ParallelBackendBase):  # type: ignore[misc]
 
     def terminate(self) -> None:
         self.pool.shutdown()
-        if self.watcher:
-            self.watcher.join()  # no thread may be left for the next fork
+        self.folder.cleanup()
+
+
+def _into_file(func: Callable[[], Any], folder: str) -> str:
+    """A worker that died halfway through a long message would leave the pool reading for ever. A name is short."""
+    with NamedTemporaryFile(dir=folder, delete=False) as file:
+        pickle.dump(func(), file)
+    return file.name
 
 
 def _settle(parent: int) -> None:
@@ -110,8 +102,8 @@ def deaf_children(fork: bool) -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    for tracker in () if fork else (resource_tracker, loky_tracker):
-        tracker.ensure_running()  # starting one would unblock the signal
+    if not fork:
+        get_context("spawn").Lock()  # starts a helper process, which would otherwise unblock the signal later
     stops = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP} if fork else {signal.SIGINT}
     before = signal.pthread_sigmask(signal.SIG_BLOCK, stops)
     try:

@@ -2,22 +2,26 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
 import mpmath
 from msgspec import Struct
 
-from proofs import notation
-from proofs.constants import CONSTANTS
 from verify.audit.files import read
-from verify.audit.model import FORMAT, PAPER, Outcome, Witness
+from verify.audit.model import FORMAT, Outcome, Witness
+from verify.audit.priors import check_priors
 from verify.decide import Case, Certificate, Decision, certify, decide
 from verify.decide.arithmetic import Mpf
 from verify.decide.decision import SHOWN_DIGITS, value_of
 from verify.errors import InputError
-from verify.language.own import own_claim, read_settings
+from verify.language.claims import read_claim, read_settings
+from verify.language.declarations import Declarations, extended
 from verify.language.spelling import unknown
-from verify.language.unfold import Problem, free_names, unfold
+from verify.language.unfold import Problem, free_names, reads_path, unfold, variables_of
+from verify.model.game import m0
+from verify.model.symbols import Definition, Variable
+from verify.model.theory import Theory
 from verify.wealth.path import Path, exact
 
 MAX_N = 10**3900
@@ -26,11 +30,12 @@ MAX_N = 10**3900
 class WitnessFile(Struct, kw_only=True):
     """All that is needed to see a result again."""
 
-    format: int = FORMAT
-    paper: str = PAPER
+    format: int = 1
+    paper: str = ""
     id: str = "claim"
     states: str
     given: str = ""
+    document: Declarations | None = None
     settings: dict[str, str] = {}  # the run's --set values
     verdict: str | None = None  # when it was saved; replaying does not read it
     witness: Witness
@@ -84,19 +89,19 @@ def to_witness(case: Case, decision: Decision | None = None, certificate: Certif
 
 
 def to_case(witness: Witness) -> Case:
-    names = [variable.name for variable in notation.VARIABLES]
-    for name in sorted(witness.params.keys() - set(names)):
-        raise unknown("variable", name, names)
     path = Path.of(witness.m0, witness.path)
     if path.n > MAX_N:
         raise InputError("a witness has at most 1e3900 observations")
     return Case(path, {name: exact(value, name) for name, value in witness.params.items()})
 
 
-def witness_file(outcome: Outcome, settings: Mapping[str, str]) -> WitnessFile:
+def witness_file(outcome: Outcome, paper: str, settings: Mapping[str, str]) -> WitnessFile:
     if outcome.witness is None:
         raise InputError(f"{outcome.id} has no witness")
     return WitnessFile(
+        format=FORMAT if outcome.document else 1,
+        paper=paper,
+        document=outcome.document,
         id=outcome.id,
         states=outcome.states,
         given=outcome.given,
@@ -114,10 +119,15 @@ def reproduces(problem: Problem, witness: Witness) -> Literal["violated", "undef
     return certify(problem, case, witness.order).verdict
 
 
-def replay(file: str | os.PathLike[str] | WitnessFile) -> Replay:
+def replay(base: Theory, file: str | os.PathLike[str] | WitnessFile) -> Replay:
     """Nothing is taken from the file but the claim, the case and the order."""
     saved = file if isinstance(file, WitnessFile) else read(os.fspath(file), WitnessFile, "witness")
-    problem = Problem.of(own_claim(saved.states, saved.given, id=saved.id), read_settings(saved.settings))
+    theory = extended(base, saved.document) if saved.document else base
+    settings = read_settings(theory, saved.settings)
+    check_priors(theory, settings)
+    problem = Problem.of(read_claim(theory, saved.states, saved.given, id=saved.id), settings)
+    for name in sorted(saved.witness.params.keys() - theory.named(Variable).keys()):
+        raise unknown("variable", name, theory.named(Variable))
     case = to_case(saved.witness)
     decision = decide(problem, case)
     certificate = certify(problem, case, saved.witness.order) if decision.failing else None
@@ -132,20 +142,19 @@ def replay(file: str | os.PathLike[str] | WitnessFile) -> Replay:
         tie=decision.tie,
         slack=None if decision.slack is None else in_digits(decision.slack),
         verdict=certificate.verdict if certificate else None,
-        quantities=_quantities(problem, case),
+        quantities=_quantities(theory, problem, case),
         why=(certificate and certificate.why) or decision.why,
     )
 
 
-def _quantities(problem: Problem, case: Case) -> dict[str, str]:
+def _quantities(theory: Theory, problem: Problem, case: Case) -> dict[str, str]:
     """Every name of the claim language that has a value here. A claim in real variables has no path to describe."""
-    if not case.path.n and all(free_names(part) <= set(problem.variables) for part in (problem.states, *problem.given)):
-        return {}
-    values = {}
-    for name, symbol in notation.NAMES.items():
-        if symbol in notation.VARIABLES or name in CONSTANTS:
-            continue
-        if not name.endswith("_aggregate") or 0 < case.params.get("s0", 0) < 1:
-            value = value_of(unfold(symbol, problem.settings), problem, case)
+    values = {"n": str(case.path.n)} if problem.reads_path else {}
+    for name, symbol in theory.named(Definition).items():
+        tree = unfold(symbol, problem.settings)
+        known = all(variable.name in case.params for variable in variables_of(tree))
+        off_path = reads_path(tree) or m0 in free_names(tree)
+        if name not in values and known and (problem.reads_path or case.path.n or not off_path):
+            value = value_of(tree, replace(problem, variables=()), case)
             values[name] = str(value).lower() if isinstance(value, bool | str) else in_digits(value)
-    return values | {"n": str(case.path.n)}
+    return values

@@ -71,6 +71,7 @@ class Workers:
             parallel = Parallel(
                 jobs, batch_size=batch, pre_dispatch=f"{4 * batch}*n_jobs", return_as="generator_unordered"
             )
+            stack.enter_context(parallel)
             with deaf_children(fork) if children else nullcontext():
                 finished = parallel(delayed(_run)(index, unit, os.getpid()) for index, unit in enumerate(units))
                 stack.enter_context(_abandoned_on_error(finished))

@@ -1,6 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `verify --help` does not wait for SymPy."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -21,6 +21,7 @@ Effort = Annotated[Literal["quick", "standard", "deep"], Option(help="How many c
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Use at most N processes.  [default: all cores]")]
 Values = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="What if a constant had this value?")]
+Names = Annotated[Path | None, Option("--claims", metavar="FILE.toml", help="A document of your own.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -57,19 +58,21 @@ def audit(
     strict: Annotated[bool, Option("--strict", help="Fail unless every claim is proved or holds.")] = False,
 ) -> None:
     """Check the paper's claims and write the report."""
-    from verify import api
-    from verify.audit.run import Options
+    from verify.api import audit as api
     from verify.audit.select import select
     from verify.audit.workers import Workers
     from verify.cli import lines
     from verify.report import terminal
 
-    options, selection = _options(seed, effort, values), select(labels or (), claims)
-    if out is None and not selection.labels and options == Options():
+    options = _options(claims, seed, effort, values)
+    selection = select(options.theory, labels or ())
+    if out is None and not selection.labels and (seed, effort, values) == (0, "standard", None):
         out = api.DEFAULT_OUT
     with progress("auditing") as advance:
-        done = api.audit(selection, options, Workers(jobs, scheduler, advance, fork=True), out, baseline, update)
-    show(terminal.summary(done.report, selection.claims))
+        done = api.audit(
+            selection, options, Workers(jobs, scheduler, advance, fork=True), out, baseline, update, claims
+        )
+    show(terminal.summary(done.report, options.theory))
     if done.comparison:
         show(*lines.comparison(done.comparison, "change" if update else "regression"))
     written = [f"The report is in {out / 'report.html'}."] if out else ["No report was written: add --out DIR for one."]
@@ -87,35 +90,40 @@ def explain(
     seed: Seed = 0,
     jobs: Jobs = None,
     values: Values = None,
+    claims: Names = None,
 ) -> None:
     """Check one result afresh, and show it link by link."""
-    from proofs import paper
     from verify.audit import run
     from verify.audit.select import resolve, select
     from verify.audit.workers import Workers
     from verify.report import terminal
 
-    label = resolve(label)
-    label = label if label in paper.RESULTS else paper.claims()[label].result
-    selection = select([label])
-    report = run.audit(selection, _options(seed, effort, values), Workers(jobs, fork=True), checked=False)
-    show(terminal.explain(label, report, paper.claims()))
+    options = _options(claims, seed, effort, values)
+    theory, label = options.theory, resolve(options.theory, label)
+    if label not in theory.results:
+        found = theory.claims[label]
+        label = found.result if found.result in theory.results else found.step_of or label
+    selection = select(theory.base if theory.base and label in theory.results else theory, [label])
+    show(terminal.explain(label, run.audit(selection, options, Workers(jobs, fork=True), checked=False), theory))
 
 
 @app.command()
 def constants(
-    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="Such as prior_scale.")] = None,
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="By default, all.")] = None,
+    claims: Names = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     as_json: Json = False,
 ) -> None:
-    """Show how far each constant of the paper could move."""
+    """Show how far each constant of the paper, or of a document, could move."""
     from verify.audit import run
     from verify.audit.workers import Workers
     from verify.report import terminal
 
     with progress("constants") as advance:
-        rows = run.constants(names or (), run.Options(seed), Workers(jobs, progress=advance, fork=True))
+        rows = run.constants(
+            names or (), _options(claims, seed, "standard", None), Workers(jobs, progress=advance, fork=True)
+        )
     show(_json(rows) if as_json else terminal.constants(rows))
 
 
@@ -127,23 +135,28 @@ def claim(
     effort: Effort = "standard",
     seed: Seed = 0,
     values: Values = None,
+    claims: Names = None,
+    variables: Annotated[list[str] | None, Option("--var", metavar="NAME", help="A new real variable.")] = None,
     witness: Annotated[Path | None, Option(metavar="FILE", help="Save the counterexample or tightest case.")] = None,
     as_json: Json = False,
 ) -> None:
     """Check a claim of your own."""
     from verify.audit import files, run
     from verify.audit.witness import witness_file
-    from verify.language.own import own_claim
+    from verify.language.claims import read_claim
     from verify.report import terminal
 
-    own, options = own_claim(states, *given or ()), _options(seed, effort, values)
+    options = _options(claims, seed, effort, values, variables or ())
+    own = read_claim(options.theory, states, *given or ())
     files.check_places({witness: "witness"} if witness else {})
     outcome = run.one_claim(own, options)
     if witness and outcome.witness:
-        files.write({witness: ("witness", files.encode(witness_file(outcome, dict(options.values))))})
+        files.write(
+            {witness: ("witness", files.encode(witness_file(outcome, options.theory.source, dict(options.values))))}
+        )
     elif witness:
         note(f"No case is involved, so {witness} was not written.")
-    show(_json(outcome) if as_json else terminal.one_claim(outcome, own))
+    show(_json(outcome) if as_json else terminal.one_claim(outcome, own, options.theory))
     _require([outcome.verdict])
 
 
@@ -153,9 +166,10 @@ def replay(file: Annotated[Path, Argument(metavar="WITNESS.json")], as_json: Jso
     from verify.audit import files, witness
     from verify.audit.model import FAILING
     from verify.cli import lines
+    from verify.paper import notation
 
     saved = files.read(file, witness.WitnessFile, "witness")
-    replayed = witness.replay(saved)
+    replayed = witness.replay(notation(), saved)
     show(_json(replayed) if as_json else "\n".join(lines.replay(replayed)))
     if not replayed.verdict and replayed.status != "holds":
         raise Exit(NO_VERDICT)
@@ -169,7 +183,7 @@ def diff(
     old: Annotated[Path, Argument(metavar="OLD.json")], new: Annotated[Path, Argument(metavar="NEW.json")]
 ) -> None:
     """Compare two reports; exit 1 on a regression."""
-    from verify import api
+    from verify.api import audit as api
     from verify.cli import lines
 
     comparison = api.diff(old, new)
@@ -181,17 +195,21 @@ def diff(
 app.command()(data)
 
 
-def _options(seed: int, effort: Effort, assignments: list[str] | None) -> "Options":
+def _options(
+    claims: Path | None, seed: int, effort: Effort, assignments: list[str] | None, variables: Sequence[str] = ()
+) -> "Options":
     from verify.audit.run import Options
+    from verify.language.document import read_document
+    from verify.paper import paper
 
     values: dict[str, str] = {}
     for assignment in assignments or ():
         name, equals, value = (part.strip() for part in assignment.partition("="))
         if not equals:
-            raise InputError(f"--set takes NAME=VALUE, such as prior_scale=6*e, not {assignment!r}")
+            raise InputError(f"--set takes NAME=VALUE, not {assignment!r}")
         if values.setdefault(name, value) != value:
             raise InputError(f"--set gives {name} two values")
-    return Options(seed, effort, values)
+    return Options(read_document(paper(), claims, variables), seed, effort, values)
 
 
 def _json(record: object) -> str:

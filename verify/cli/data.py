@@ -21,8 +21,10 @@ def data(
     bounds: Annotated[tuple[str, str], Option(metavar="LO HI", help="The range known in advance.")] = ("0", "1"),
     alpha: Annotated[str, Option(metavar="A", help="The level of the test.")] = "0.05",
     strategy: Annotated[
-        str, Option(metavar="NAME", help="The one that decides: uniform, robbins, oj or aggregate.")
+        str,
+        Option(metavar="NAME", help="The one that decides: uniform, robbins, oj, aggregate, or a prior of --claims."),
     ] = "robbins",
+    claims: Annotated[Path | None, Option(metavar="FILE.toml", help="A document with priors of your own.")] = None,
     s0: Annotated[str, Option("--s0", metavar="S", help="The aggregate's share of the uniform mixture.")] = "1/2",
     shuffle: Annotated[int | None, Option(metavar="SEED", min=0, help="Take the rows in a random order.")] = None,
     header: Annotated[
@@ -41,9 +43,17 @@ def data(
     from verify.data.analysis import Run, check_alpha
     from verify.data.steps import Null
     from verify.data.table import read_column
-    from verify.wealth.path import check_s0, check_strategy
+    from verify.language.document import read_document
+    from verify.language.unfold import settled
+    from verify.paper import paper
+    from verify.wealth.path import check_s0, shown
+    from verify.wealth.soundness import check_prior
 
-    null, level, share, strategy = Null(m0, bounds), check_alpha(alpha), check_s0(s0), check_strategy(strategy)
+    null, level, share, theory = Null(m0, bounds), check_alpha(alpha), check_s0(s0), read_document(paper(), claims)
+    if strategy not in theory.strategies:
+        raise InputError(f"unknown strategy {shown(strategy)}: choose one of {', '.join(theory.strategies)}")
+    for name in theory.strategies.keys() - paper().strategies.keys():
+        check_prior(settled(theory.strategies[name].prior, {}), null.m0)
     if plot is not None:
         if plot.suffix[1:].lower() not in PLOTS:
             raise InputError(f"cannot draw {plot}: the name must end in .png, .svg or .pdf")
@@ -52,7 +62,7 @@ def data(
         files.check_places({plot: "plot"})
 
     observed = read_column(read_bytes(file, FILE_BYTES, "data file", stdin=True), null, column, header, decimal)
-    run = Run(observed, null, share, shuffle)
+    run = Run(theory, observed, null, share, shuffle)
     prefixes = list(run.prefixes(many=plot is not None))
     analysis = run.analysis(prefixes[-1], strategy, level)
     if plot is not None:
@@ -63,4 +73,4 @@ def data(
         # Written again in ASCII, so that a column's name cannot hold a control code.
         show(json.dumps(json.loads(files.encode(analysis)), indent=1))
     else:
-        show(*view.parts(analysis))
+        show(*view.parts(analysis, theory.branches[0]))

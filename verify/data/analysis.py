@@ -1,10 +1,9 @@
-"""All four strategies on a column of data, and the record that `verify data --json` prints."""
+"""Every strategy of a theory on a column of data, and the record that `verify data --json` prints."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from operator import mul
 from typing import Any
 
@@ -12,18 +11,20 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from verify.data.api import log_shares, p_value
+from verify.data.holdings import log_share, p_value, together
 from verify.data.mixture import Mixture
-from verify.data.statements import Bound, Figures, bounds
+from verify.data.statements import Applied, Measurements, bounds
 from verify.data.steps import Floats, Null
 from verify.data.table import Column
 from verify.errors import InputError
-from verify.wealth.path import STRATEGIES, exact, exact_sum, shown
+from verify.language.unfold import strategy_parts
+from verify.model.game import ALL_BETS
+from verify.model.theory import Theory
+from verify.wealth.path import exact, exact_sum, shown
 
 FORMAT = 1
 PREFIXES = 40
 BLOCK = 256  # terms of a running sum, which is quick until its denominator grows
-BRANCH = "4.1/branch-"
 TIE = 1e-12  # wealth that equals 1/alpha has reached it, however it was rounded
 
 
@@ -64,22 +65,23 @@ class Analysis(Struct, kw_only=True):
 @dataclass(frozen=True)
 class Prefix:
     n: int
-    figures: Figures
-    bounds: list[Bound]
+    figures: Measurements
+    bounds: list[Applied]
 
 
 class Run:
     """The log-wealth of every strategy after every observation."""
 
-    def __init__(self, column: Column, null: Null, s0: Fraction, shuffle: int | None) -> None:
+    def __init__(self, theory: Theory, column: Column, null: Null, s0: Fraction, shuffle: int | None) -> None:
         self.column = column if shuffle is None else column.shuffled(shuffle)
-        self.null, self.s0, self.shuffle = null, s0, shuffle
+        self.theory, self.null, self.s0, self.shuffle = theory, null, s0, shuffle
         self.steps = np.array(column.steps, dtype=float)[self.column.order]
-        shares = {strategy: log_shares(strategy, s0) for strategy in STRATEGIES}
-        mixtures = {prior: Mixture(prior, null.m0).extend(self.steps) for prior in set().union(*shares.values())}
+        shares = {name: strategy_parts(strategy, s0, {}) for name, strategy in theory.strategies.items()}
+        priors = {prior for parts in shares.values() for _, prior in parts}
+        self.mixtures = {prior: Mixture(prior, null.m0).extend(self.steps) for prior in priors}
         self.log_wealth: dict[str, Floats] = {
-            strategy: reduce(np.logaddexp, (mixtures[prior] + share for prior, share in parts.items()))
-            for strategy, parts in shares.items()
+            name: together(self.mixtures[prior] + log_share(share) for share, prior in parts)
+            for name, parts in shares.items()
         }
 
     def prefixes(self, many: bool) -> Iterator[Prefix]:
@@ -93,9 +95,9 @@ class Run:
             S, V = S + exact_sum(part for part, _ in sums), V + exact_sum(part for _, part in sums)
             if 0 < V < 1e-240:
                 raise InputError(f"the first {n} observations differ from m0, but by too little for float64 figures")
-            log_wealth = {strategy: float(logs[n - 1]) for strategy, logs in self.log_wealth.items()}
-            figures = Figures(self.null.m0, self.steps[:n], (S, V), log_wealth)
-            yield Prefix(n, figures, bounds(figures, self.s0))
+            log_wealth = {prior: float(logs[n - 1]) for prior, logs in self.mixtures.items()}
+            figures = Measurements(self.null.m0, self.steps[:n], (S, V), log_wealth)
+            yield Prefix(n, figures, bounds(self.theory, figures, self.s0))
             start = n
 
     def _sums(self, places: NDArray[np.intp], counts: NDArray[np.intp]) -> tuple[Any, Any]:
@@ -110,7 +112,7 @@ class Run:
             name: int(np.argmax(logs >= threshold)) + 1 if logs.max() >= threshold else None
             for name, logs in self.log_wealth.items()
         }
-        branches = [bound.id.removeprefix(BRANCH) for bound in last.bounds]
+        met, best = {bound.id for bound in last.bounds}, float(last.figures.best_log_wealth(ALL_BETS))
         return Analysis(
             column=self.column.name,
             rows=self.column.rows,
@@ -123,14 +125,17 @@ class Run:
             strategy=strategy,
             rejected=crossings[strategy] is not None,
             n=last.n,
-            S=float(last.figures.values["S"]),
-            V=float(last.figures.values["V"]),
-            best_log_wealth=float(last.figures.values["lnW_star"]),
+            S=float(last.figures.statistic(1)),
+            V=float(last.figures.statistic(2)),
+            best_log_wealth=best,
             log_wealth={name: float(logs[-1]) for name, logs in self.log_wealth.items()},
-            regret={name: last.figures.regret(name) for name in self.log_wealth},
+            regret={
+                name: max(best - float(logs[-1]), 0.0) * bool(last.figures.statistic(2))
+                for name, logs in self.log_wealth.items()
+            },
             p_value={name: p_value(peak) for name, peak in peaks.items()},
             log_p_value={name: 0.0 - peak for name, peak in peaks.items()},
             first_crossing=crossings,
-            branch=next((int(branch) for branch in branches if branch.isdigit()), None),
+            branch=next((k for k, id_ in enumerate(self.theory.branches[1], 1) if id_ in met), None),
             slack={bound.id: bound.slack for bound in last.bounds},
         )

@@ -7,7 +7,7 @@ matrix product; inside a run, the mixture's wealth is those coefficients times t
 
 import numpy as np
 
-from verify.data.panels import ORDER, Rule
+from verify.data.panels import ORDER, ProbedRule
 from verify.data.steps import Floats
 
 RUN = ORDER  # a Gauss rule that interpolates the wealth also integrates it times this many more payoffs
@@ -18,7 +18,10 @@ LIFE = 2048  # runs, after which rounding errors could add up to 1e-13 of the lo
 class Grid:
     """`rules` are in bets. `edges` are the points beyond which bets are left out. `f` is ln W at all the points."""
 
-    def __init__(self, rules: list[Rule], edges: list[int], f: Floats) -> None:
+    floor = 200.0  # nats below the peak, under which a wealth is raised to avoid slow subnormal numbers
+
+    def __init__(self, rules: list[ProbedRule], edges: list[int], f: Floats, floor: float) -> None:
+        self.floor = floor
         self.bets = np.concatenate([points for points, _, _ in rules])
         self.weights = np.concatenate([weights for _, weights, _ in rules])
         self.errors = np.zeros((len(f), 2 * len(rules)))
@@ -42,10 +45,11 @@ class Grid:
         """For rows of log-wealths, up to the first that the grid cannot integrate: ln of the mixture, and W over it."""
         peak = f.max(axis=1)
         wealth = f - peak[:, None]
-        np.exp(np.maximum(wealth, -200, out=wealth), out=wealth)  # the floor avoids slow subnormal numbers
+        np.exp(np.maximum(wealth, -self.floor, out=wealth), out=wealth)
         mixed = wealth @ self.weights
         logs = peak + np.log(mixed)
         sound = np.abs(wealth @ self.errors).sum(axis=1) <= (1e-9 + 1e-13 * np.abs(self.base + logs)) * mixed
+        sound &= mixed > np.exp(30 - self.floor)
         if self.edges:
             # ln W is concave, so no bet beyond an edge has more wealth than the edge.
             sound &= wealth[:, self.edges].max(axis=1) <= EDGE * mixed

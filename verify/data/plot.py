@@ -2,24 +2,31 @@
 
 import io
 import math
+from fractions import Fraction
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from sympy import Ge
 
 from verify.data.analysis import Analysis, Prefix, Run
 from verify.data.steps import Floats
 from verify.data.view import source
+from verify.language.unfold import Problem
+from verify.model.claim import Claim
+from verify.model.game import Regret
 
-STYLES = {
-    "uniform": ("#0072b2", "--"),
-    "robbins": ("#000000", "-"),
-    "oj": ("#d55e00", "-."),
-    "aggregate": ("#009e73", ":"),
-}
-PANELS: list[Any] = [["wealth", "wealth"], ["robbins", "robbins"], ["uniform", "aggregate"], ["oj", "oj_restricted"]]
+STYLES = [
+    ("#0072b2", "--"),
+    ("#000000", "-"),
+    ("#d55e00", "-."),
+    ("#009e73", ":"),
+    ("#e69f00", "--"),
+    ("#56b4e9", "-."),
+]
 MARKERS = "ov^sDPX<>"
 UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -29,14 +36,19 @@ def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str, make
     with rc_context({"svg.hashsalt": "verify", "svg.fonttype": "none", "text.usetex": False}):
         figure = Figure(figsize=(11, 12), layout="constrained")
         figure.suptitle(f"m0 = {analysis.m0} on {source(analysis)}", parse_math=False)
-        axes = figure.subplot_mosaic(PANELS, sharex=True)
+        regrets = run.theory.named(Regret)
+        chosen = next(name for name, one in regrets.items() if one.strategy == run.theory.strategies[analysis.strategy])
+        others = [name for name in regrets if name != chosen][:4]
+        wide: list[Any] = [["wealth"] * 2, [chosen] * 2]
+        panels: list[Any] = [*wide, others[:2], others[2:]]
+        axes = figure.subplot_mosaic(panels, sharex=True)
         _wealth(axes["wealth"], run, analysis)
-        for name in (*run.log_wealth, "oj_restricted"):
-            _regret(axes[name], prefixes, name)
+        for name in (chosen, *others):
+            _regret(axes[name], prefixes, regrets[name], run.s0)
         for name, panel in axes.items():
             panel.set(xscale="log", xlabel="n", xlim=(0.9, max(1.1 * analysis.n, 10)))
             panel.tick_params(labelbottom=True)
-            if [name, name] in PANELS:
+            if [name, name] in wide:
                 panel.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
             else:
                 panel.legend(fontsize="small")
@@ -54,9 +66,8 @@ def _outline(logs: Floats) -> list[int]:
 
 
 def _wealth(panel: Axes, run: Run, analysis: Analysis) -> None:
-    for strategy, logs in run.log_wealth.items():
+    for (strategy, logs), (colour, dashes) in zip(run.log_wealth.items(), cycle(STYLES)):
         places = np.array(_outline(logs))
-        colour, dashes = STYLES[strategy]
         label = strategy + " (decides)" * (strategy == analysis.strategy)
         panel.plot(places + 1, logs[places], dashes, color=colour, label=label, marker="." if len(logs) < 20 else "")
     threshold = -math.log(analysis.alpha)
@@ -66,19 +77,23 @@ def _wealth(panel: Axes, run: Run, analysis: Analysis) -> None:
     panel.set(title="Wealth against 1/alpha", ylabel="ln W")
 
 
-def _regret(panel: Axes, prefixes: list[Prefix], strategy: str) -> None:
-    regrets = [prefix.figures.regret(strategy) for prefix in prefixes]
+def _regret(panel: Axes, prefixes: list[Prefix], quantity: Regret, s0: Fraction) -> None:
+    problem = Problem.of(Claim("", "", Ge(quantity, 0, evaluate=False)), {})
+    values = (
+        prefix.figures.reals.middle(prefix.figures.walker(problem, s0).value(problem.states.lhs)) for prefix in prefixes
+    )
+    regrets = [max(float(value), 0.0) for value in values]
     panel.plot([prefix.n for prefix in prefixes], regrets, ".-", color="black", label="regret")
     limits: dict[str, dict[int, float]] = {}
     for prefix, regret in zip(prefixes, regrets, strict=True):
         for bound in prefix.bounds:
-            if bound.limits == f"R_{strategy}" and bound.slack is not None:
+            if bound.limits == quantity.name and bound.slack is not None:
                 limits.setdefault(bound.id, {})[prefix.n] = regret + bound.slack
     for index, (name, points) in enumerate(sorted(limits.items())):
         # A bound applies only at some times, so its line has gaps.
-        values = [points.get(prefix.n, math.nan) for prefix in prefixes]
+        heights = [points.get(prefix.n, math.nan) for prefix in prefixes]
         marker = MARKERS[index % len(MARKERS)]
-        panel.plot([prefix.n for prefix in prefixes], values, marker=marker, fillstyle="none", lw=0.7, label=name)
+        panel.plot([prefix.n for prefix in prefixes], heights, marker=marker, fillstyle="none", lw=0.7, label=name)
     if max([*regrets, *(value for points in limits.values() for value in points.values())]) > 50:
         panel.set_yscale("symlog", linthresh=10)
-    panel.set(title=f"R_{strategy} and its bounds", ylabel="nats", ylim=(0, None))
+    panel.set(title=f"{quantity.name} and its bounds", ylabel="nats", ylim=(0, None))

@@ -1,4 +1,4 @@
-"""The paper's statements on one path of data: which apply, and with what slack."""
+"""A theory's statements on one path of data: which apply, and with what slack."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,65 +8,63 @@ from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
-from sympy import Basic, Rel
+from sympy import Basic, Integral, Rel
 
-from proofs import notation, priors
-from proofs.constants import prior_scale
-from proofs.paper import claims
-from proofs.priors import OJ, UNIFORM, Prior
 from verify.data.steps import Floats
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
 from verify.decide.quantities import Quantities
 from verify.decide.terms import Value
 from verify.decide.walk import Walker
 from verify.language.unfold import Problem, free_names
+from verify.model import game
+from verify.model.game import ALL_BETS, Interval, Prior
+from verify.model.theory import Theory
 from verify.wealth.batch import NOISE, Batch, Paths
 from verify.wealth.batch_rough import EPS
-from verify.wealth.formula import support_ends
 from verify.wealth.path import Path
+from verify.wealth.spans import support
 
 DIGITS = 300  # of the arithmetic on the figures, which must tell |S| from sqrt(2V)
 
 
 @dataclass(frozen=True)
-class Bound:
-    """`slack` is 0 where the sides agree to within rounding, and None where a side has no value."""
+class Applied:
+    """A bound whose hypothesis a path meets. `slack` is 0 within rounding, and None where a side has no value."""
 
     id: str
-    limits: str | None  # the quantity that it bounds from above, if that is a plain name such as R_robbins
+    limits: str | None  # the quantity that it bounds from above, if that is a plain name such as a regret
     slack: float | None
 
 
-class Figures(Quantities):
+class Measurements(Quantities):
     """What a claim asks about a path, answered in float64. n, S and V are exact, so a tie between branches is too."""
 
-    def __init__(self, m0: Fraction, steps: Floats, sums: tuple[Any, Any], log_wealth: dict[str, float]) -> None:
-        super().__init__(Intervals, Path(m0, ()), DIGITS, prior_scale.definition)
-        self._batch = Batch(_paths(m0, steps, float(sums[0])), prior_scale.definition)
-        self.values: dict[str, Value] = {"n": mpq(len(steps)), "S": mpq(sums[0]), "V": mpq(sums[1])}
-        values = self.values
-        for mark, prior in (("", UNIFORM), ("_oj", OJ)):
-            values[f"lam_star{mark}"] = self._bet(prior)
-            values[f"lnW_star{mark}"] = mpq(self._batch.best(prior.name).mid.item() if values["S"] else 0)
-        # Regrets are exact differences, so that what cancels in a bound cancels here.
-        for strategy, value in log_wealth.items():
-            values[f"lnW_{strategy}"] = mpq(value if values["V"] else 0)
-            values[f"R_{strategy}"] = values["lnW_star"] - values[f"lnW_{strategy}"]
-        values["R_oj_restricted"] = values["lnW_star_oj"] - values["lnW_oj"]
+    def __init__(self, m0: Fraction, steps: Floats, sums: tuple[Any, Any], log_wealth: dict[Prior, float]) -> None:
+        super().__init__(Intervals, Path(m0, ()), DIGITS)
+        self._batch, self._mixtures = Batch(_paths(m0, steps, float(sums[0]))), log_wealth
+        self._sums = mpq(len(steps)), mpq(sums[0]), mpq(sums[1])
 
-    def regret(self, name: str) -> float:
-        return max(float(self.values[f"R_{name}"]), 0.0)
+    def statistic(self, power: int) -> Value:
+        return self._sums[power]
 
-    def _bet(self, prior: Prior) -> Value:
-        if not self.values["S"]:
-            return mpq(0)
-        if self.on_boundary(prior):
-            return support_ends(prior, self.path.m0)[self.values["S"] < 0]
-        return mpq(self._batch.best_bet(prior.name).mid.item())
+    def best_bet(self, interval: Interval) -> Value:
+        if self.on_boundary(interval):
+            return support(interval, self.path.m0)[self._sums[1] < 0]
+        return mpq(self._batch.best_bet(interval).mid.item() if self._sums[1] else 0)
 
-    def on_boundary(self, prior: Prior) -> bool:
-        slope = self._batch.outward(prior.name)
-        return bool(self.values["S"] and slope.mid >= -slope.rad)
+    def best_log_wealth(self, interval: Interval) -> Value:
+        return mpq(self._batch.best(interval).mid.item() if self._sums[1] else 0)
+
+    def log_wealth(self, prior: Prior) -> Value:
+        return mpq(self._mixtures[prior] if self._sums[2] else 0)
+
+    def on_boundary(self, interval: Interval) -> bool:
+        slope = self._batch.outward(interval)
+        return bool(self._sums[1] and slope.mid >= -slope.rad)
+
+    def walker(self, problem: Problem, s0: Fraction) -> Walker:
+        """The problem's only variable, if it has one, is an aggregate's share."""
+        return Walker(problem, {variable.name: mpq(s0) for variable in problem.variables}, self)
 
 
 def _paths(m0: Fraction, steps: Floats, total: float) -> Paths:
@@ -77,25 +75,26 @@ def _paths(m0: Fraction, steps: Floats, total: float) -> Paths:
 
 
 @cache
-def problems() -> list[Problem]:
+def problems(theory: Theory) -> list[Problem]:
     """The bounds stated about a path's figures alone. A sum, an integral or another bet needs more than those."""
     problems = []
-    for claim in claims().values():
+    shares = {strategy.parts[0][0] for strategy in theory.strategies.values()}
+    for claim in theory.claims.values():
         if claim.kind == "statement" and not (claim.on or claim.exists or claim.void_by):
             problem = Problem.of(claim, {})
             parts: list[Basic] = [problem.states, *problem.given]
             if (
-                isinstance(problem.states, Rel)
+                isinstance(claim.states, Rel)
                 and problem.states.rel_op in ("<=", ">=")
-                and set(problem.variables) <= {notation.s0}
-                and free_names(problem.states) - {priors.m0, notation.s0}
-                and not any(part.has(notation.total, notation.Mixed, notation.f) for part in parts)
+                and set(problem.variables) <= shares
+                and free_names(problem.states) - {game.m0, *shares}
+                and not any(part.has(game.OverPath, game.Mixed, game.f, game.Binary, Integral) for part in parts)
             ):
                 problems.append(problem)
     return problems
 
 
-def _slack(walker: Walker, figures: Figures) -> float | None:
+def _slack(walker: Walker, figures: Measurements) -> float | None:
     try:
         truth = walker.truth(walker.problem.states)
     except Unknown:
@@ -104,18 +103,18 @@ def _slack(walker: Walker, figures: Figures) -> float | None:
         return None
     left, right, slack = (float(figures.reals.middle(value)) for value in (truth.left, truth.right, truth.slack))
     rounding = 1e-11 * min(abs(left), abs(right))
-    if -100 * rounding - 1e-12 * (1 + figures.values["lnW_star"]) <= slack <= rounding:
+    if -100 * rounding - 1e-12 * (1 + figures.best_log_wealth(ALL_BETS)) <= slack <= rounding:
         return 0.0
     return slack
 
 
-def bounds(figures: Figures, s0: Fraction) -> list[Bound]:
+def bounds(theory: Theory, figures: Measurements, s0: Fraction) -> list[Applied]:
     """Each statement whose hypothesis the path meets, in the paper's order."""
     found = []
-    for problem in problems():
-        walker = Walker(problem, figures.values | {"s0": mpq(s0)}, figures)
-        limits = getattr(problem.states.lts, "name", None)
+    for problem in problems(theory):
+        walker = figures.walker(problem, s0)
+        limits = getattr(problem.claim.states.lts, "name", None)
         with suppress(Unknown):  # a hypothesis that cannot be decided is not known to be met
             if walker.meets_hypothesis():
-                found.append(Bound(problem.claim.id, limits, _slack(walker, figures)))
+                found.append(Applied(problem.claim.id, limits, _slack(walker, figures)))
     return found

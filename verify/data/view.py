@@ -17,7 +17,7 @@ def source(analysis: Analysis) -> str:
     return f"{name}, {order}"
 
 
-def parts(analysis: Analysis) -> Iterator[RenderableType]:
+def parts(analysis: Analysis, theorem: str) -> Iterator[RenderableType]:
     """Users' text has its control codes escaped, and is to be printed without markup."""
     crossing = analysis.first_crossing[analysis.strategy]
     outcome = "Not rejected" if crossing is None else f"Rejected at n = {crossing}"
@@ -43,7 +43,7 @@ def parts(analysis: Analysis) -> Iterator[RenderableType]:
 
     scaled = " (rescaled to [0, 1])" * (analysis.bounds != ("0", "1"))
     yield Text(f"n = {analysis.n}, S = {analysis.S:.8g}, V = {analysis.V:.8g}{scaled}")
-    yield Text(f"Theorem 4.1: branch {analysis.branch}")
+    yield Text(f"{theorem}: branch {analysis.branch}")
     slacks = _table("bound", "slack")
     for name, slack in analysis.slack.items():
         slacks.add_row(name, "undefined" if slack is None else f"{slack:.4g}")

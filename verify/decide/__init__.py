@@ -2,7 +2,7 @@
 
 from verify.decide.case import Case
 from verify.decide.certificate import Certificate, certify
-from verify.decide.decision import Decision, check_villes, decide
+from verify.decide.decision import Decision, decide
 from verify.decide.orders import lower_alpha
 
-__all__ = ["Case", "Certificate", "Decision", "certify", "check_villes", "decide", "lower_alpha"]
+__all__ = ["Case", "Certificate", "Decision", "certify", "decide", "lower_alpha"]

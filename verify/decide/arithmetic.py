@@ -9,6 +9,7 @@ from flint import arb
 from mpmath import libmp
 from mpmath.ctx_iv import MPIntervalContext
 
+from verify.calculus.precision import arb_precision, ball
 from verify.wealth import balls
 from verify.wealth.precise import LOCK, Precise
 
@@ -48,11 +49,11 @@ class Intervals:
         ends = (libmp.from_rational(number.numerator, number.denominator, self.bits, way) for way in "fc")
         return self._context.make_mpf(tuple(ends))
 
-    def measured(self, value: Mpf, digits: int, floor: int = 1) -> Ball:
+    def measured(self, value: Mpf, digits: int, relative: bool = False) -> Ball:
         if value is None or not mpmath.isfinite(value):
             raise Unknown("mpmath gave no finite value")
         centre = self._context.make_mpf((value._mpf_, value._mpf_))
-        return centre + (abs(centre) + floor) * self._context.mpf([-1, 1]) / 10**digits
+        return centre + (abs(centre) if relative else 1) * self._context.mpf([-1, 1]) / 10**digits
 
     def ends(self, ball: Ball) -> tuple[Mpf, Mpf]:
         low, high = map(mpmath.mp.make_mpf, ball._mpi_)
@@ -66,6 +67,13 @@ class Intervals:
         """An mpf in the form that `measure` takes."""
         return number
 
+    def to_arb(self, value: Ball) -> Any:
+        """What mpmath's intervals cannot enclose rigorously is left to Arb."""
+        return arb.union(*map(Arb.point, self.ends(value)))
+
+    def from_arb(self, value: Any) -> Ball:
+        return self._context.make_mpf(tuple(end._mpf_ for end in Arb.ends(value)))
+
 
 class Arb:
     """Arb, whose integrals carry their own rigorous bounds."""
@@ -77,23 +85,30 @@ class Arb:
         self.bits = bits
 
     def working(self) -> AbstractContextManager[Any]:
-        return balls.arb_precision(self.bits)
+        return arb_precision(self.bits)
 
     def rational(self, number: Any) -> Ball:
-        return balls.ball(number)
+        return ball(number)
 
-    def measured(self, value: Ball, digits: int, floor: int = 1) -> Ball:
+    def measured(self, value: Ball, digits: int, relative: bool = False) -> Ball:
         if value is None or not value.is_finite():
             raise Unknown("Arb gave no finite enclosure")
         return value
 
-    def ends(self, ball: Ball) -> tuple[Mpf, Mpf]:
+    def to_arb(self, value: Ball) -> Any:
+        return value
+
+    from_arb = to_arb
+
+    @staticmethod
+    def ends(ball: Ball) -> tuple[Mpf, Mpf]:
         if not ball.is_finite():
             raise Unknown("Arb gave no finite enclosure")
         low, high = (libmp.from_man_exp(*map(int, end.man_exp())) for end in (ball.lower(), ball.upper()))
         return mpmath.mp.make_mpf(low), mpmath.mp.make_mpf(high)
 
-    def point(self, number: Mpf) -> Any:
+    @staticmethod
+    def point(number: Mpf) -> Any:
         sign, mantissa, exponent, _ = number._mpf_
         return arb(((-1) ** sign * int(mantissa), int(exponent)))
 

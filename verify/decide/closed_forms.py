@@ -5,13 +5,13 @@ from typing import Any
 from flint import fmpq, fmpq_poly
 from gmpy2 import mpq
 
-from proofs.priors import UNIFORM, Prior
-from verify.decide.forms import MAX_DEGREE, ONE, ZERO
+from verify.decide.normal_form import MAX_DEGREE, ONE, ZERO
 from verify.decide.reals import Reals
 from verify.decide.terms import Term, Value
+from verify.model.game import Prior
 from verify.wealth.best import Best
-from verify.wealth.formula import support_ends
 from verify.wealth.path import Path
+from verify.wealth.spans import Span, spans
 
 MAX_VALUES = 200  # distinct values in a sum of logarithms
 MAX_ROOT_VALUES = 8  # distinct values behind the best bet's equation
@@ -52,11 +52,16 @@ def integral(reals: Reals, path: Path, prior: Prior, start: Value, end: Value) -
 
 
 def _primitive(reals: Reals, path: Path, prior: Prior, bet: Value) -> Value:
-    """The integral from 0 to a bet."""
+    """The integral from 0 to a bet, where the prior's two sides spread their mass alike."""
+    sides = spans(prior, path.m0)
     if bet == 0:
         return ZERO
-    density = mpq(path.m0 * (1 - path.m0))
-    if prior is UNIFORM and len(path.steps) == 1:
+    if len(sides) != 2 or any(side.anchor or side.law != sides[0].law for side in sides):
+        return Term("opaque", (bet,), name=("primitive", prior))
+    masses = [side.share / (sides[0].share + sides[1].share) for side in sides]  # since the whole is 1
+    densities = {mass / abs(side.length) for mass, side in zip(masses, sides, strict=True)}
+    density = densities.pop() if sides[0].law.flat and len(densities) == 1 else None
+    if density and len(path.steps) == 1:
         ((y, count),) = path.steps
         rise = mpq(count + 1)
         return reals.mul(density / (rise * y), reals.sub(ONE, reals.power(reals.sub(ONE, reals.mul(bet, y)), rise)))
@@ -64,13 +69,16 @@ def _primitive(reals: Reals, path: Path, prior: Prior, bet: Value) -> Value:
         wealth = fmpq_poly([1])
         for y, count in path.steps:
             wealth *= _factor(y) ** count
-        if prior is UNIFORM:
+        if density:
             terms = enumerate(_coefficients(wealth.integral()))
             return reals.add(*(reals.mul(density * c, reals.power(bet, mpq(k))) for k, c in terms))
-        if bet in support_ends(prior, path.m0):
-            # Each side of a Robbins prior has half the mass, and the same moments of |lam| over its end.
-            half = mpq(1 if bet > 0 else -1, 2)
-            moments = [ONE, *(Term("opaque", (mpq(k),), name="moment") for k in range(1, wealth.degree() + 1))]
-            terms = enumerate(_coefficients(wealth))
-            return Term("add", tuple(Term("mul", (half * c * bet**k, moments[k])) for k, c in terms))
-    return Term("opaque", (bet,), name=f"primitive_{prior.name}")
+        for mass, side in zip(masses, sides, strict=True):
+            if bet == side.length:
+                return _by_moments(side, mass if bet > 0 else -mass, _coefficients(wealth))
+    return Term("opaque", (bet,), name=("primitive", prior))
+
+
+def _by_moments(side: Span, mass: Any, coefficients: list[Any]) -> Term:
+    moments = [ONE, *(Term("opaque", (mpq(k),), name=side.law) for k in range(1, len(coefficients)))]
+    terms = (Term("mul", (mass * c * side.length**k, moments[k])) for k, c in enumerate(coefficients))
+    return Term("add", tuple(terms))

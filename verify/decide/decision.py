@@ -4,17 +4,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sympy import Basic
+from sympy import Basic, Expr
 
-from proofs.notation import CONDITIONS, y
-from proofs.symbols import ville
 from verify.decide.arithmetic import Arithmetic, Intervals, Mpf, Undefined, Unknown
 from verify.decide.case import Case
 from verify.decide.terms import Term
 from verify.decide.walk import DIGITS, Truth, Walker, walkers
-from verify.errors import InputError
-from verify.language.conditions import conjuncts
 from verify.language.unfold import Problem
+from verify.model.game import y
+from verify.model.symbols import Condition
 
 SHOWN_DIGITS = 12  # of both sides and the slack, which are certain unless the top precision falls short
 
@@ -39,16 +37,6 @@ class Decision:
         return self.status in ("fails", "undefined")
 
 
-def check_villes(problem: Problem) -> None:
-    """Elsewhere, ln W_n <= ln(1/alpha) could not stand in for the event."""
-    parts: list[Basic] = [part for condition in problem.claim.hypothesis for part in conjuncts(condition)]
-    if any(part.has(ville) for part in (problem.claim.states, *(p for p in parts if not isinstance(p, ville)))):
-        raise InputError("a Ville event may stand only in the hypothesis, joined to the rest by 'and'")
-    for wealth in problem.villes:
-        if not (wealth.is_Symbol and wealth.name.startswith("lnW_")):
-            raise InputError("a Ville event is about a log-wealth, such as lnW_robbins")
-
-
 def decide(problem: Problem, case: Case) -> Decision:
     """Decide in mpmath. A Ville event is read as its consequence, ln W_n <= ln(1/alpha)."""
     return evaluate(problem, case, Intervals)
@@ -57,7 +45,6 @@ def decide(problem: Problem, case: Case) -> Decision:
 def evaluate(
     problem: Problem, case: Case, arithmetic: Callable[[int], Arithmetic], ladder: Iterable[int] = DIGITS
 ) -> Decision:
-    check_villes(problem)
     if not case.path.n and problem.reads_path and not problem.empty:
         return Decision("not met", why="a path has n >= 1, unless the hypothesis allows n = 0")
     decision = Decision("undecided")
@@ -87,7 +74,7 @@ def value_of(expr: Basic, problem: Problem, case: Case) -> Mpf | bool | Literal[
     for walker in walkers(problem, case, Intervals):
         try:
             with walker.known.arithmetic.working():
-                if expr in CONDITIONS:
+                if isinstance(expr, Condition) or not isinstance(expr, Expr):
                     return walker.truth(expr).value
                 if walker.reals.known_to(value := walker.reals.settle(walker.value(expr)), SHOWN_DIGITS + 1):
                     return walker.reals.middle(value)

@@ -13,13 +13,12 @@ from math import ceil, floor, inf
 import mpmath
 from sympy import evaluate, log
 
-from proofs.notation import alpha
 from verify.decide.arithmetic import Arb, Intervals, Mpf, Unknown
 from verify.decide.case import Case
-from verify.decide.decision import check_villes
 from verify.decide.walk import DIGITS, walkers
 from verify.errors import InputError
 from verify.language.unfold import Problem, unfold
+from verify.model.game import alpha
 from verify.wealth.path import Path, exact
 from verify.wealth.precise import context
 
@@ -45,7 +44,6 @@ def certified_order(problem: Problem, case: Case, order: Order | None = None) ->
 
 def lower_alpha(problem: Problem, case: Case) -> Case | None:
     """The case itself if an order certifies; otherwise at the largest alpha, 1/k or of two digits, where one does."""
-    check_villes(problem)
     if not problem.villes or certified_order(problem, case) is not None:
         return case
     peak = MAX_PEAK

@@ -2,22 +2,21 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import inf
 from typing import Any
 
 from gmpy2 import mpq
-from sympy import Expr
 
-from proofs.priors import OJ, PRIORS, UNIFORM, Prior
 from verify.decide import closed_forms
 from verify.decide.arithmetic import Arithmetic, Mpf, Undefined, Unknown
-from verify.decide.forms import ONE, ZERO
+from verify.decide.normal_form import ONE, ZERO
 from verify.decide.reals import Reals, finite
 from verify.decide.terms import Term, Value
+from verify.model.game import ALL_BETS, Interval, Prior
 from verify.wealth.best import best
-from verify.wealth.formula import support_ends
 from verify.wealth.path import Path, exact
+from verify.wealth.spans import spans, support, within
 
 GUARD_DIGITS = 15
 
@@ -25,60 +24,41 @@ GUARD_DIGITS = 15
 class Quantities:
     """Integrals are taken to `digits`. Whatever is cheap gets more, since n multiplies its error."""
 
-    def __init__(
-        self, arithmetic: Callable[[int], Arithmetic], path: Path, digits: int, scale: Expr, extra: int = 0
-    ) -> None:
+    def __init__(self, arithmetic: Callable[[int], Arithmetic], path: Path, digits: int, extra: int = 0) -> None:
         self.path, self.digits = path, digits
         self.fine_digits = digits + extra + GUARD_DIGITS + path.n.bit_length() // 3
         self.arithmetic = arithmetic(self.fine_digits * 10 // 3 + 16)
         self.reals = Reals(self.arithmetic)
-        self._measure = self.arithmetic.measure(path, digits, scale)
-        self._fine = self.arithmetic.measure(path, self.fine_digits, scale)
-        self._named: dict[str, Value] = {"m0": mpq(path.m0), "n": mpq(path.n)}
+        self._measure = self.arithmetic.measure(path, digits)
+        self._fine = self.arithmetic.measure(path, self.fine_digits)
+        self.idle = cache(lambda: Quantities(arithmetic, Path(path.m0, ()), digits, extra))
         self.f = lru_cache(maxsize=32)(self._f)
-        self.aggregate_regret = lru_cache(maxsize=4)(self._aggregate_regret)
+        self._best_bet, self._log_wealth = cache(self._find_best_bet), cache(self._find_log_wealth)
         self._log_integral = lru_cache(maxsize=32)(self._log_integral_between)
 
-    def __getitem__(self, name: str) -> Value:
-        if name not in self._named:
-            self._named[name] = self._compute(name)
-        return self._named[name]
+    def statistic(self, power: int) -> Value:
+        return mpq(self.path.n if not power else self.path.S if power == 1 else self.path.V)
 
-    def _compute(self, name: str) -> Value:
-        if not self.path.steps:
-            return ZERO
-        match name.split("_"):
-            case ["S" | "V"]:
-                return mpq(getattr(self.path, name))
-            case ["lam", "star"]:
-                return self._best_bet()
-            case ["lam", "star", "oj"]:
-                return mpq(best(self.path, OJ).sign) if self.on_boundary(OJ) else self["lam_star"]
-            case ["lnW", "star", *rest]:
-                return self.f(self["_".join(["lam", "star", *rest])])
-            case ["lnW", prior]:  # by way of the regret, which is known after the point however large n is
-                peak, regret = ("lnW_star_oj", "R_oj_restricted") if prior == "oj" else ("lnW_star", f"R_{prior}")
-                ball = self.reals.ball(self[peak]) - self[regret].ball
-                return self.reals.term("add", [self._log_wealth(PRIORS[prior])], ball)
-            case ["R", "oj"]:
-                return self.reals.add(self.reals.sub(self["lnW_star"], self["lnW_star_oj"]), self["R_oj_restricted"])
-            case ["R", prior, *restricted]:
-                ball = self.arithmetic.measured(self._measure.regret(PRIORS[prior]), self.digits)
-                peak = self["lnW_star_oj" if restricted else "lnW_star"]
-                return self.reals.term("add", (peak, Term("mul", (-ONE, self._log_wealth(PRIORS[prior])))), ball)
-        raise KeyError(name)
+    def on_boundary(self, interval: Interval) -> bool:
+        return best(self.path, interval).on_boundary
 
-    def on_boundary(self, prior: Prior) -> bool:
-        return best(self.path, prior).on_boundary
+    def best_bet(self, interval: Interval) -> Value:
+        return best(self.path, interval).end if self.on_boundary(interval) else self._best_bet()
 
-    def _best_bet(self) -> Value:
-        found = best(self.path, UNIFORM)
+    def best_log_wealth(self, interval: Interval) -> Value:
+        return self.f(self.best_bet(interval))
+
+    def log_wealth(self, prior: Prior) -> Value:
+        return self._log_wealth(prior) if self.path.steps else ZERO
+
+    def _find_best_bet(self) -> Value:
+        found = best(self.path, ALL_BETS)
         # With many values, only a tie is worth asking whether the bet is rational.
         plain = found.on_boundary or not found.sign or len(self.path.steps) <= closed_forms.MAX_ROOT_VALUES
         if plain and found.exact is not None:
             return mpq(found.exact)
-        ball = self.arithmetic.measured(self._fine.best_bet(UNIFORM), self.fine_digits, floor=0)
-        return self.reals.term("opaque", (), ball, name="lam_star", closed_form=lambda: closed_forms.best_bet(found))
+        ball = self.arithmetic.measured(self._fine.best_bet(ALL_BETS), self.fine_digits, relative=True)
+        return self.reals.term("opaque", (), ball, name="best bet", closed_form=lambda: closed_forms.best_bet(found))
 
     def _f(self, bet: Value) -> Value:
         """The log-wealth of a fixed bet."""
@@ -94,8 +74,8 @@ class Quantities:
             return -inf
         if not isinstance(bet, Term):
             ball = self.arithmetic.measured(self._fine.f(exact(bet)), self.fine_digits)
-        elif bet.name == "lam_star":
-            ball = self.arithmetic.measured(self._fine.best_log_wealth(UNIFORM), self.fine_digits)
+        elif bet.name == "best bet":
+            ball = self.arithmetic.measured(self._fine.best_log_wealth(ALL_BETS), self.fine_digits)
         else:
             factors = [(1 - bet.ball * reals.ball(y), count) for y, count in steps]
             if not (factors[0][0] > 0 and factors[-1][0] > 0):
@@ -103,26 +83,16 @@ class Quantities:
             ball = sum(count * self.arithmetic.log(factor) for factor, count in factors)
         return reals.term("opaque", [bet], ball, name="f", closed_form=lambda: closed_forms.f(reals, self.path, bet))
 
-    def _log_wealth(self, prior: Prior) -> Term:
-        """Without its ball."""
-
+    def _find_log_wealth(self, prior: Prior) -> Term:
         def closed_form() -> Value:
-            whole = closed_forms.integral(self.reals, self.path, prior, *support_ends(prior, self.path.m0))
-            return Term("log", (whole,))
+            return Term("log", (closed_forms.integral(self.reals, self.path, prior, *support(prior, self.path.m0)),))
 
-        return Term("opaque", (), name=f"lnW_{prior.name}", closed_form=closed_form)
-
-    def _aggregate_regret(self, s0: Any) -> Value:
-        """From the two regrets, which are small where the log-wealths are huge."""
-        reals = self.reals
-        if not self.path.steps:
-            return ZERO
-        ratio = reals.exp(reals.sub(self["R_uniform"], self["R_oj"]))
-        return reals.sub(self["R_uniform"], reals.log(reals.add(s0, reals.mul(1 - s0, ratio))))
+        ball = self.arithmetic.measured(self._measure.log_wealth(prior), self.digits)
+        return self.reals.term("opaque", (), ball, name=prior, closed_form=closed_form)
 
     def inside(self, prior: Prior, bet: Value) -> Value:
         """The bet, as a rational if it is an end of the prior's support."""
-        for end, side in zip(support_ends(prior, self.path.m0), (1, -1), strict=True):
+        for end, side in zip(support(prior, self.path.m0), (1, -1), strict=True):
             sign = side * self.reals.signed(self.reals.sub(bet, end))[1]
             if sign < 0:
                 raise Undefined(f"an integral runs outside the support of the {prior.name} prior")
@@ -135,29 +105,35 @@ class Quantities:
         reals = self.reals
         if (sign := reals.signed(reals.sub(end, start))[1]) <= 0:
             return reals.neg(self.mixed(prior, end, start)) if sign else ZERO
-        if (start, end) == support_ends(prior, self.path.m0):
-            return reals.exp(self[f"lnW_{prior.name}"])
+        if (start, end) == support(prior, self.path.m0) and self.path.steps:
+            return reals.exp(self.log_wealth(prior))
+        if (
+            not isinstance(start, Term)
+            and not isinstance(end, Term)
+            and not within(spans(prior, self.path.m0), start, end)
+        ):
+            return ZERO
         if not reals.ball(end) > reals.ball(start):
             raise Unknown("the ends of an integral cannot be told apart")
         # The integrand is not negative, so the narrowest and the widest reading of the ends enclose the integral.
         (outer_start, inner_start), (inner_end, outer_end) = (
             self.arithmetic.ends(bet.ball) if isinstance(bet, Term) else (exact(bet),) * 2 for bet in (start, end)
         )
-        inner = self._log_integral(prior.name, inner_start, inner_end)
-        ball = self.arithmetic.hull(inner, self._log_integral(prior.name, outer_start, outer_end))
+        inner = self._log_integral(prior, inner_start, inner_end)
+        ball = self.arithmetic.hull(inner, self._log_integral(prior, outer_start, outer_end))
         return reals.exp(
             reals.term(
                 "opaque",
                 (start, end),
                 ball,
-                name=f"ln_mixed_{prior.name}",
+                name=("mixed", prior),
                 closed_form=lambda: Term("log", (closed_forms.integral(reals, self.path, prior, start, end),)),
             )
         )
 
-    def _log_integral_between(self, prior: str, *ends: Fraction | Mpf) -> Any:
+    def _log_integral_between(self, prior: Prior, *ends: Fraction | Mpf) -> Any:
         points = (end if isinstance(end, Fraction) else self.arithmetic.point(end) for end in ends)
-        return self.arithmetic.measured(self._measure.log_integral(PRIORS[prior], *points), self.digits)
+        return self.arithmetic.measured(self._measure.log_integral(prior, *points), self.digits)
 
 
 quantities = lru_cache(maxsize=1024)(Quantities)

@@ -10,7 +10,7 @@ from gmpy2 import iroot, mpq
 from mpmath import libmp
 
 from verify.decide.arithmetic import Arithmetic, Ball, Mpf, Undefined, Unknown
-from verify.decide.forms import MAX_BITS, MAX_DEGREE, ONE, ZERO, rational_value
+from verify.decide.normal_form import MAX_BITS, MAX_DEGREE, ONE, ZERO, rational_value
 from verify.decide.terms import Term, Value
 
 MAX_EXPONENT = 10**400  # of e; beyond it, even the size of a number is too long to hold

@@ -1,6 +1,6 @@
 """A real number that remembers how it was made, so that a tie can be settled exactly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -21,5 +21,5 @@ class Term:
     args: tuple[Value, ...]
     ball: Ball = None  # parts of a closed form have none
     sign: int | None = None  # 1 or -1, where that is certain
-    name: str = ""
+    name: Hashable = ""
     closed_form: Callable[[], Value | None] | None = None

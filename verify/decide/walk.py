@@ -9,16 +9,19 @@ import sympy
 from gmpy2 import mpq
 from sympy import Basic
 
-from proofs import notation
-from proofs.priors import OJ, PRIORS, UNIFORM
+from verify.calculus.enclosure import enclose
+from verify.decide import special
 from verify.decide.arithmetic import Arithmetic, Undefined, Unknown
 from verify.decide.case import Case
-from verify.decide.forms import ONE, ZERO
+from verify.decide.normal_form import ONE, ZERO
 from verify.decide.quantities import Quantities, quantities
 from verify.decide.reals import finite
 from verify.decide.terms import Term, Value
 from verify.errors import ConvergenceError, InputError
-from verify.language.unfold import Problem, unfold
+from verify.language.integrands import STEPS, over_steps
+from verify.language.unfold import Problem
+from verify.model import functions, game
+from verify.model.symbols import Variable
 
 DIGITS = (35, 70, 140, 280)  # each is tried only if the one before cannot tell
 EQUAL_DIGITS = 30  # to which the sides of `==` must agree
@@ -72,8 +75,10 @@ class Walker:
                 return replace(inner, value=not inner.value, slack=slack)
             case sympy.true | sympy.false:
                 return Truth(bool(node))
-            case sympy.Symbol() if node in notation.CONDITIONS:
-                return Truth(self.known.on_boundary(UNIFORM if node == notation.on_boundary else OJ))
+            case game.OnBoundary():
+                return Truth(self.known.on_boundary(node.bet.interval))
+            case game.Binary():
+                return Truth(all(x in (0, 1) for x, _ in self.known.path.counts))
         raise InputError(f"{node} is not a condition")
 
     def _relation(self, node: Basic, wanted: bool | None) -> Truth:
@@ -128,20 +133,25 @@ class Walker:
             case sympy.Rational():
                 return mpq(node.p, node.q)
             case sympy.Symbol():
-                return self._name(node.name)
+                return self._name(node)
             case sympy.Piecewise():
                 for branch, condition in node.args:
                     if self.truth(condition).value:
                         return self.value(branch)
                 raise Undefined("no branch applies")
-            case notation.total():
+            case game.total():
                 return reals.add(*(reals.mul(mpq(count), term) for term, count in self._along(node.args[0])))
-            case notation.highest() | notation.lowest():
+            case game.highest() | game.lowest():
                 if not (terms := [term for term, _ in self._along(node.args[0])]):
                     raise Undefined("the empty path has no maximum or minimum")
-                return reduce(reals.max if isinstance(node, notation.highest) else reals.min, terms)
-            case notation.Mixed():
-                return self._mixed(*node.args)
+                return reduce(reals.max if isinstance(node, game.highest) else reals.min, terms)
+            case game.Mixed() | game.Mass():
+                known, prior = self.known if isinstance(node, game.Mixed) else self.known.idle(), node.args[0].prior
+                return known.mixed(prior, *(known.inside(prior, self.value(end)) for end in node.args[1:]))
+            case sympy.Integral():
+                return self._integral(node)
+            case sympy.pi:
+                return special.pi(reals)
             case sympy.E:
                 return reals.exp(ONE)
             case sympy.oo | sympy.S.NegativeInfinity:
@@ -162,30 +172,60 @@ class Walker:
                 return reals.abs(*arguments)
             case sympy.Min() | sympy.Max():
                 return reduce(reals.min if isinstance(node, sympy.Min) else reals.max, arguments)
-            case notation.f():
+            case functions.lgamma():
+                return special.lgamma(reals, *arguments)
+            case functions.rgamma():
+                return special.rgamma(reals, *arguments)
+            case game.f():
                 return self.known.f(*arguments)
         raise InputError(f"cannot evaluate {node}")
 
-    def _name(self, name: str) -> Value:
-        if name in self.params:
-            return self.params[name]
-        if not name.endswith("_aggregate"):
-            return self.known[name]
-        regret = self.known.aggregate_regret(self.params["s0"])
-        return regret if name == "R_aggregate" else self.reals.sub(self.known["lnW_star"], regret)
+    def _name(self, node: Basic) -> Value:
+        known = self.known
+        match node:
+            case Variable():
+                return mpq(known.path.m0) if node == game.m0 else self.params[node.name]
+            case game.Statistic():
+                return known.statistic(node.power)
+            case game.BestBet():
+                return known.best_bet(node.interval)
+            case game.BestWealth():
+                return known.best_log_wealth(node.bet.interval)
+            case game.Mixture():
+                return known.log_wealth(node.prior)
+            case game.Regret():
+                return self.reals.sub(self.value(node.best), self.value(node.strategy))
+        raise InputError(f"cannot evaluate {node}")
 
     def _along(self, term: Basic) -> Iterator[tuple[Value, int]]:
         for x, count in self.known.path.counts:
-            walker = Walker(self.problem, self.params | {"y": mpq(x) - self.known["m0"]}, self.known)
+            walker = Walker(self.problem, self.params | {"y": mpq(x - self.known.path.m0)}, self.known)
             yield walker.value(term), count
 
-    def _mixed(self, name: Basic, *limits: Basic) -> Value:
-        prior = PRIORS[name.name]
-        start, end = (self.known.inside(prior, self.value(limit)) for limit in limits)
-        if self.known.path.steps:
-            return self.known.mixed(prior, start, end)
-        mass = unfold(notation.Mass(name, notation.a, notation.b), self.problem.settings)  # W is 1 when V = 0
-        return Walker(self.problem, {"a": start, "b": end}, self.known).value(mass)
+    def _integral(self, node: Basic) -> Value:
+        reals, path, (variable, *ends) = self.reals, self.known.path, node.limits[0]
+        steps = [number for x, count in path.counts for number in (mpq(x - path.m0), mpq(count))]
+        walker = Walker(
+            self.problem, self.params | {name.name: v for name, v in zip(STEPS, steps, strict=False)}, self.known
+        )
+        low, high = [end if finite(value := self.value(end)) else sympy.oo if value > 0 else -sympy.oo for end in ends]
+
+        def ball(formula: Basic) -> Any:
+            if not finite(value := walker.value(formula)):
+                raise Unknown("an integrand has an infinite part")
+            return reals.arithmetic.to_arb(reals.ball(value))
+
+        def sign(formula: Basic) -> int:
+            return reals.signed(walker.value(formula))[1]
+
+        if self.known.digits > DIGITS[1]:
+            raise Unknown(f"an integral is taken to {DIGITS[1]} digits at most")
+        integrand, bits = over_steps(node.function, variable, len(path.counts)), self.known.digits * 10 // 3
+        try:
+            name = (node, self.params.get("y"))
+            return special.enclosed(reals, name, (), lambda: enclose(integrand, variable, low, high, sign, ball, bits))
+        except Undefined as error:  # perhaps only at one point, which does not matter
+            raise Unknown(f"an integrand cannot be resolved: {error}") from error
 
 
 def walkers(
@@ -200,4 +240,4 @@ def walkers(
     longest = max(problem.digits, *(max(abs(x.numerator), x.denominator).bit_length() * 3 // 10 for x in numbers))
     for digits in ladder:
         extra = 100 * (longest // 50) * (longest > 110 or digits > DIGITS[0])
-        yield Walker(problem, params, quantities(arithmetic, case.path, digits, problem.scale, extra))
+        yield Walker(problem, params, quantities(arithmetic, case.path, digits, extra))

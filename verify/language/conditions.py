@@ -5,9 +5,9 @@ from operator import eq, ge, gt, le, lt
 
 from sympy import And, Basic, Eq, Ge, Gt, Le, Lt, Ne, Not, Or, evaluate
 
-from proofs.notation import n
-from proofs.symbols import build
 from verify.language.sizes import value_at
+from verify.model.game import n
+from verify.model.symbols import build
 
 _OPPOSITE = {Eq: Ne, Ne: Eq, Ge: Lt, Lt: Ge, Gt: Le, Le: Gt, And: Or, Or: And}
 _TESTS = {Eq: eq, Ge: ge, Gt: gt, Le: le, Lt: lt}

@@ -1,32 +1,31 @@
 r"""LaTeX from an unevaluated claim, in the paper's style. Terms keep their order and nothing is cancelled.
 
 >>> from sympy import evaluate, log
->>> from proofs.notation import CONSTANTS, V
+>>> from verify.model.game import V
 >>> with evaluate(False):
-...     print(latex(V / V - log(log(CONSTANTS["prior_scale"]))))
-\frac{V_n}{V_n} - \ln\ln(6.6e)
+...     print(latex(V / V - log(log(V))))
+\frac{V_n}{V_n} - \ln\ln V_n
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Context, Decimal
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Basic, S
 
-from proofs.notation import OverPath, on_boundary, on_boundary_oj, y
-from proofs.symbols import Constant, Name, Notation, ville
 from verify.language.conditions import conjuncts
 from verify.language.text import is_abbreviation
 from verify.language.unfold import Settings
+from verify.model.game import OverPath, lam, y
+from verify.model.symbols import Condition, Constant, Name, Notation, ville
 
 BREAK = "\n"  # where a line may end; never inside a group
 LONG = 70  # characters of LaTeX from which a bracket may be split over lines
 
 _SIGNS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
-_OPPOSITES = {on_boundary: r"\lambda^*_n \in I^\circ_{m_0}", on_boundary_oj: r"|\lambda^{*,\mathrm{OJ}}_n| < 1"}
 _TALL = re.compile(r"\\(frac|sum|int|lim|begin|left)")
 
 
@@ -81,11 +80,16 @@ class Printer:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
-    def definition(self, name: Basic) -> str:
-        """The "where" clause for one of the `abbreviations`."""
+    def definition(self, name: Any) -> str:
+        """The "where" clause for one of the `abbreviations`, or for a name or a function of a document."""
         if isinstance(name, ville):
             return rf"\mathcal{{E}}_\alpha = \{{\sup_n {self.tex(name.args[0]).flat} \le \ln(1/\alpha)\}}"
-        return f"{name.latex} = {self.tex(name.definition).text}"
+        if not isinstance(name, Basic):  # a function of a document
+            call = name(*(name.parameters or [lam]))
+            with sympy.evaluate(False):
+                return f"{self.tex(call).flat} = {self.tex(call.definition()).text}"
+        sign = r"\iff" if isinstance(name, Condition) else "="
+        return f"{name.latex} {sign} {self.tex(self.settings.get(name.name, name.definition)).text}"
 
     def conditions(self, parts: Iterable[Basic]) -> list[Tex]:
         """Each condition, with a <= b and b <= c joined as a <= b <= c."""
@@ -101,7 +105,7 @@ class Printer:
 
     def tex(self, node: Basic) -> Tex:
         match node:
-            case Constant():
+            case Constant() if node.limit is not None:
                 return self.tex(self._value(node))
             case Name():
                 return _name(node)
@@ -158,12 +162,16 @@ class Printer:
             case sympy.Or():
                 return _joined(r"\text{ or }", [self.tex(part) for part in node.args])
             case sympy.Not():
-                opposite = _OPPOSITES.get(node.args[0]) or r"\text{not }" + self.tex(node.args[0]).fenced()
+                opposite = getattr(node.args[0], "denial", "") or r"\text{not }" + self.tex(node.args[0]).fenced()
                 return Tex(opposite, Binds.RELATION)
         return Tex(sympy.latex(node), Binds.ATOM if node.is_Atom and node is not S.NegativeInfinity else Binds.SUM)
 
     def _value(self, node: Basic) -> Basic:
-        return self.settings.get(node.name, node.definition) if isinstance(node, Constant) else node
+        return (
+            self.settings.get(node.name, node.definition)
+            if getattr(node, "limit", None) is not None and isinstance(node, Constant)
+            else node
+        )
 
     def _operand(self, node: Basic) -> str:
         return self.tex(node).within(Binds.OPEN).text
@@ -249,7 +257,7 @@ def _group(text: str) -> str:
 def _name(name: Name) -> Tex:
     if name == y:
         return Tex(name.latex[1:-1], Binds.SUM)
-    if name in _OPPOSITES:
+    if isinstance(name, Condition):
         return Tex(name.latex, Binds.RELATION)
     if name.latex.startswith(r"\ln"):
         return Tex(name.latex, Binds.OPEN)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -9,14 +10,16 @@ import sympy
 from mpmath import MPContext
 from sympy import Basic, Rational
 
-from proofs.symbols import Notation
 from verify.errors import InputError
 from verify.language.spelling import quoted
 from verify.language.text import text
+from verify.model.game import Density, OfBet, OverPath, Quantity
+from verify.model.symbols import Constant, Name, Notation
 
 LENGTH = 4000  # characters
 NESTING = 50  # operations inside one another
 PAPER_NESTING = 3  # total, f, W, densities and integrals inside one another
+NODES = 20_000  # of a formula with its definitions written out
 DIGITS = 1000  # a number other than 0 is between 10**-DIGITS and 10**DIGITS in size
 EXPONENT = 1000  # constant exponents, multiplied along a power of a power
 
@@ -62,6 +65,23 @@ def checked(expr: Basic) -> Basic:
     return expr
 
 
+def checked_whole(expr: Basic) -> Basic:
+    """Also of a size that can be worked with once its definitions are written out."""
+    if _written_out(expr) > NODES:
+        raise InputError(f"with its definitions written out, the formula has more than {NODES:,} parts")
+    return checked(expr)
+
+
+@lru_cache(4096)
+def _written_out(node: Basic) -> int:
+    if isinstance(node, Name) and node.definition is not None and not isinstance(node, Quantity):
+        return _written_out(node.definition)
+    if isinstance(node, Notation) and node.parameters:
+        with sympy.evaluate(False):
+            return _written_out(node.definition())
+    return 1 + sum(map(_written_out, node.args))
+
+
 def constant_value(expr: Basic) -> Any:
     """The value, to many digits, of an expression without names; None if it is not a finite real number."""
     return _size(expr).value
@@ -73,9 +93,13 @@ def value_at(expr: Basic, values: Mapping[Basic, int]) -> Any:
 
 
 def _size(node: Basic) -> _Size:
+    if isinstance(node, Name) and node.definition is not None and not isinstance(node, Quantity):
+        return _size(node.definition)._replace(value=None) if not isinstance(node, Constant) else _Size(None, 1, 0)
     parts = [_size(part) for part in node.args]
     exponent = max((part.exponent for part in parts), default=1)
-    nesting = max((part.paper_nesting for part in parts), default=0) + isinstance(node, Notation | sympy.Integral)
+    nesting = max((part.paper_nesting for part in parts), default=0) + isinstance(
+        node, OverPath | OfBet | Density | sympy.Integral
+    )
     if nesting > PAPER_NESTING:
         raise InputError(f"sums, integrals and the paper's functions nest at most {PAPER_NESTING} deep")
     if node.is_Pow and parts[1].value is not None:
@@ -96,8 +120,8 @@ def _shrinks(node: Basic) -> bool:
 def _value(node: Basic, values: list[Any]) -> Any:
     if node.is_Rational:
         return _mp.mpf(node.p) / node.q
-    if node == sympy.E:
-        return +_mp.e
+    if node in (sympy.E, sympy.pi):
+        return +(_mp.e if node == sympy.E else _mp.pi)
     if type(node) not in _OPERATIONS or any(value is None for value in values):
         return None
     try:

@@ -7,8 +7,8 @@ from itertools import pairwise
 import sympy
 from sympy import Basic, Rational
 
-from proofs.notation import FUNCTIONS, NAMES, highest, lowest
-from proofs.symbols import Name, Notation
+from verify.model.game import highest, lowest
+from verify.model.symbols import Local
 
 # Python's precedences, loosest first.
 CHOICE, OR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(9)
@@ -28,11 +28,10 @@ _ATOMS = {sympy.E: "e", sympy.oo: "inf"}
 def text(expr: Basic) -> str:
     """`expr` as `parse` reads it. The abbreviations of a single proof are written out.
 
-    >>> from proofs.constants import prior_scale
-    >>> from proofs.notation import S, V
+    >>> from verify.model.game import S, V
     >>> with sympy.evaluate(False):
-    ...     text(S**2 / (Rational(4, 3) * abs(S) + 2 * V) <= sympy.log(prior_scale))
-    'S**2/(4/3*abs(S) + 2*V) <= ln(prior_scale)'
+    ...     text(S**2 / (Rational(4, 3) * abs(S) + 2 * V) <= sympy.log(sympy.pi))
+    'S**2/(4/3*abs(S) + 2*V) <= ln(pi)'
     """
     return _write(expr)[0]
 
@@ -65,17 +64,11 @@ def _at(node: Basic, level: int) -> str:
 
 def is_abbreviation(node: Basic) -> bool:
     """Whether this is a name that a single proof defines, and the claim language lacks."""
-    return isinstance(node, Name) and node.definition is not None and NAMES.get(node.name) != node
+    return isinstance(node, Local) and node.definition is not None
 
 
 def _spelt_out(node: Basic) -> Basic:
-    if is_abbreviation(node):
-        return _spelt_out(node.definition)
-    if isinstance(node, Notation) and type(node) not in FUNCTIONS.values():
-        with sympy.evaluate(False):
-            meaning = node.definition()
-        return node if meaning is None else _spelt_out(meaning)
-    return node
+    return _spelt_out(node.definition) if is_abbreviation(node) else node
 
 
 def _flat(node: Basic, kind: type[Basic]) -> list[Basic]:

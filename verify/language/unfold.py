@@ -1,80 +1,94 @@
-"""Unfold the paper's notation, down to what an evaluator or the prover knows.
+"""Unfold a text's notation, down to what an evaluator or the prover knows.
 
-What is left is made of Rational, E, oo, Add, Mul, Pow, log, exp, Abs, Min, Max, Piecewise, relations, And, Or, Not,
-`total`, `Mixed`, variables, m0, the best bets, and the names and functions in `keep`. Nothing is simplified.
+What is left is made of Rational, E, pi, oo, Add, Mul, Pow, log, exp, Abs, Min, Max, Piecewise, relations, And, Or, Not,
+sums and extremes over the path, `Mixed`, `Mass`, other integrals, `lgamma`, `rgamma`, variables, best bets, and what
+`keep` names. Nothing is simplified.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sympy import (
-    Basic,
-    Eq,
-    Expr,
-    Integral,
-    Mul,
-    Piecewise,
-    Pow,
-    Rational,
-    Symbol,
-    evaluate,
-    exp,
-    log,
-    preorder_traversal,
-    true,
-)
-from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy import Basic, Expr, Integral, Rational, Tuple, evaluate, log
 
-from proofs import notation
-from proofs.claim import Claim
-from proofs.notation import VARIABLES, Density, Mass, Mixed, W, alpha, m0
-from proofs.symbols import Constant, Name, Notation, build, rebuilt, substitute, ville
 from verify.errors import InputError
-from verify.language.calculus import derivative
-from verify.language.conditions import allows_empty, conjuncts, operands
-from verify.language.text import is_abbreviation
+from verify.language.conditions import allows_empty, conjuncts
+from verify.language.integrands import simplified
+from verify.model import game
+from verify.model.claim import Claim
+from verify.model.game import Aggregate, Mass, Mixed, Mixture, OfBet, OverPath, Prior, Quantity, Regret, m0, y
+from verify.model.symbols import Constant, Name, Notation, Variable, build, rebuilt, ville
 
 Settings = Mapping[str, Expr]  # the constants that differ from their printed values, by name
-
-# What the three arithmetics compute directly, because the definition would lose digits or time.
-MEASURED = frozenset(
-    {"n", "S", "V", "f", "on_boundary", "on_boundary_oj", "lnW_star", "lnW_star_oj"}
-    | {name for name in notation.NAMES if name.startswith(("lnW_", "R_"))}
-)
-# The variables of integration. The names that hide a y or an s0 would pass for constants.
-INTEGRABLE = frozenset(VARIABLES) - {notation.y, notation.s0}
+MEASURED = (Quantity, game.f)  # what the three arithmetics compute directly
 
 
-def unfold(expr: Basic, settings: Settings, keep: Collection[str] = MEASURED) -> Basic:
-    """A Ville event becomes its consequence ln W_n <= ln(1/alpha), which does not depend on the path's order."""
+def unfold(expr: Basic, settings: Settings, keep: Collection[Any] = MEASURED) -> Basic:
+    """`keep` holds types and names. A Ville event becomes ln W_n <= ln(1/alpha), which holds in any order."""
     return _unfolder(frozenset(settings.items()), frozenset(keep))(expr)
 
 
-@lru_cache(16)
-def _unfolder(values: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Callable[[Basic], Basic]:
-    """Claims share most of their parts. Each is unfolded once, and parts that are one object compare at once."""
+def settled(prior: Prior, settings: Settings) -> Prior:
+    """The prior in m0 and lam alone, as the integrators take it."""
+    return _settled(prior, prior.name, frozenset(settings.items()))
+
+
+@lru_cache(256)
+def _settled(prior: Prior, name: str, values: frozenset[tuple[str, Expr]]) -> Prior:
     settings = dict(values)
+    lo, hi, density = (unfold(part, settings) for part in (prior.lo, prior.hi, prior.density))
+    return replace(prior, lo=lo, hi=hi, density=density, mass_to=prior.mass_to and unfold(prior.mass_to, settings))
+
+
+@lru_cache(16)
+def _unfolder(values: frozenset[tuple[str, Expr]], keep: frozenset[Any]) -> Callable[[Basic], Basic]:
+    """Claims share most of their parts. Each is unfolded once, and parts that are one object compare at once."""
+    settings, kinds = dict(values), tuple(kind for kind in keep if isinstance(kind, type))
+
+    def settle(prior: Prior) -> Prior:
+        return prior if Constant in kinds else settled(prior, settings)
 
     @lru_cache(20_000)
     def walk(node: Basic) -> Basic:
         with evaluate(False):
-            return step(node)
+            return measured(node) if Quantity in kinds and isinstance(node, Quantity | Aggregate) else step(node)
+
+    def measured(node: Basic) -> Basic:
+        label = node.name, node.latex, node.meaning
+        if isinstance(node, Mixture):
+            return node if Constant in kinds else Mixture(*label, settle(node.prior))
+        if isinstance(node, Aggregate):
+            return node.combined([walk(mixture) for _, mixture in node.parts])
+        if isinstance(node, Regret) and isinstance(node.strategy, Aggregate):  # from regrets, which stay small
+            return -node.strategy.combined([-Regret(*label, node.best, walk(part)) for _, part in node.strategy.parts])
+        return Regret(*label, node.best, walk(node.strategy)) if isinstance(node, Regret) else node
 
     def step(node: Basic) -> Basic:
-        if isinstance(node, Constant):
-            return settings.get(node.name, node.definition)
+        if isinstance(node, game.Weight):
+            return game.Weight(settle(node.prior))
         if isinstance(node, Name):
-            return node if node.definition is None or node.name in keep else walk(node.definition)
+            if node.definition is None or isinstance(node, kinds) or node in keep:
+                return node
+            return settings.get(node.name, node.definition) if isinstance(node, Constant) else walk(node.definition)
         if isinstance(node, ville):
-            return walk(node.args[0] <= log(1 / alpha))
+            return walk(node.args[0] <= log(1 / game.alpha))
         if isinstance(node, Integral):
-            if len(node.limits) > 1 or node.limits[0][0] not in INTEGRABLE:
-                raise InputError("an integral runs over one variable, which cannot be y or s0")
-            return walk(_integrate(spelt_out(node.function, node.limits[0][0]), *node.limits[0]))
-        if isinstance(node, Notation) and type(node).__name__ not in keep and (known := node.definition()) is not None:
-            if isinstance(node, notation.df | notation.ddf) and notation.y in free_names(spelt_out(node)):
+            variable, start, end = node.limits[0]
+            if len(node.limits) > 1 or not isinstance(variable, Variable) or variable in (y, m0):
+                raise InputError("an integral runs over one real variable, which cannot be y or m0")
+            integrand = spelt_out(node.function, variable)
+            known = simplified(integrand, variable, start, end, settle)
+            if known is None and any(part.has(variable) for part in integrand.atoms(Notation) if _captures(part)):
+                raise InputError("an integrand cannot hold y together with a sum over the path in its variable")
+            return (
+                build(Integral, walk(integrand), Tuple(variable, walk(start), walk(end)))
+                if known is None
+                else walk(known)
+            )
+        if isinstance(node, Notation) and not isinstance(node, kinds) and (known := node.definition()) is not None:
+            if _captures(node) and not isinstance(node, game.f | game.W):
                 raise InputError(f"{type(node).__name__} sums over y, so its argument cannot hold y")
             return walk(known)
         return rebuilt(node, walk)
@@ -82,50 +96,42 @@ def _unfolder(values: frozenset[tuple[str, Expr]], keep: frozenset[str]) -> Call
     return walk
 
 
+def _captures(call: Basic) -> bool:
+    """Whether an observation in a function's argument would fall under a sum in its definition."""
+    holding = [k for k, argument in enumerate(call.args) if y in free_names(spelt_out(argument, y))]
+    if not holding or isinstance(call, OverPath | Mixed | Mass):
+        return False
+    marker = Variable("", "")
+    body = call.func(*(marker if k in holding else part for k, part in enumerate(call.args))).definition()
+    return body is not None and any(part.has(marker) for part in body.atoms(OverPath, OfBet))
+
+
 @lru_cache(20_000)
-def spelt_out(expr: Basic, hidden: Basic | None = None) -> Basic:
-    """Without the abbreviations that could hide something from a guard: all, or those that hold `hidden`."""
-    if is_abbreviation(expr):
-        return spelt_out(expr.definition, hidden) if hidden is None or spelt_out(expr).has(hidden) else expr
+def spelt_out(expr: Basic, hidden: Any) -> Basic:
+    """Without the names and the defined functions that hide a variable, or a Ville event, from a guard."""
     with evaluate(False):
+        if isinstance(expr, Name) and expr.definition is not None and not isinstance(expr, Quantity):
+            inner = spelt_out(expr.definition, hidden)
+            return inner if inner.has(hidden) else expr
+        if (
+            isinstance(expr, Notation)
+            and type(expr).__bases__ == (Notation,)
+            and (body := expr.definition()) is not None
+        ):
+            return inner if (inner := spelt_out(body, hidden)).has(hidden) else expr
+        if isinstance(expr, Regret) and isinstance(expr.strategy, Aggregate):
+            return expr.best - inner if (inner := spelt_out(expr.strategy, hidden)).has(hidden) else expr
         return rebuilt(expr, lambda part: spelt_out(part, hidden))
 
 
-def _integrate(integrand: Expr, variable: Symbol, start: Expr, end: Expr) -> Expr:
-    """Pull out constant factors, and substitute for an affine argument."""
-    factors = operands(integrand, Mul)
-    constant = Mul(*(factor for factor in factors if not factor.has(variable)))
-    moving = sorted((factor for factor in factors if factor.has(variable)), key=lambda factor: factor.func != W)
-
-    def between(inner: Expr, integral: Any) -> Expr:
-        # A jump has derivative 0 too, so the variable may stand in sums and products only.
-        plain = all(
-            node.is_Add or node.is_Mul or node == variable for node in preorder_traversal(inner) if node.has(variable)
-        )
-        if not plain or (slope := derivative(inner, variable)).has(variable):
-            raise InputError(f"cannot integrate over {variable}: {inner} is not affine in it")
-        ends = (substitute(inner, {variable: point}) for point in (start, end))
-        if slope.is_Rational and slope.p:
-            return constant * integral(*ends) / slope
-        level = build(ExprCondPair, substitute(integrand, {variable: start}) * (end - start), Eq(slope, 0))
-        return build(Piecewise, level, build(ExprCondPair, constant * integral(*ends) / slope, true))
-
-    match moving:
-        case []:
-            return constant * (end - start)
-        case [Density() as density]:
-            return between(density.args[0], lambda u, v: Mass(Symbol(density.prior.name), u, v))
-        case [W() as wealth, Density() as density] if wealth.args == density.args:
-            return between(wealth.args[0], lambda u, v: Mixed(Symbol(density.prior.name), u, v))
-        case [W() as wealth]:
-            return between(wealth.args[0], lambda u, v: Mixed(Symbol("uniform"), u, v) / notation.UNIFORM.density)
-        case [Pow() as power] if power.exp == notation.n:
-            rise = power.exp + 1
-            return between(power.base, lambda u, v: (v**rise - u**rise) / rise)
-    if all(factor.is_Pow and not factor.base.has(variable) for factor in moving):
-        exponent = sum((factor.exp * log(factor.base) for factor in moving[1:]), moving[0].exp * log(moving[0].base))
-        return between(exponent, lambda u, v: exp(v) - exp(u))
-    raise InputError("an integral may hold W, a density or their product, times factors free of its variable")
+def check_villes(claim: Claim) -> None:
+    """The event is read through what it implies at time n, which is sound only for a plain assumption."""
+    states, *given = (spelt_out(part, ville) for part in (claim.states, *claim.hypothesis))
+    parts = [part for condition in given for part in conjuncts(condition)]
+    if any(part.has(ville) for part in (states, *(part for part in parts if not isinstance(part, ville)))):
+        raise InputError("ville(...) can only be assumed: put it in the hypothesis, joined by 'and'")
+    if any(not isinstance(part.args[0], Mixture | Aggregate) for part in parts if isinstance(part, ville)):
+        raise InputError("ville takes the log-wealth of a strategy")
 
 
 @dataclass(frozen=True)
@@ -135,20 +141,24 @@ class Problem:
     claim: Claim
     states: Basic
     given: tuple[Basic, ...]
-    variables: tuple[Name, ...]
+    variables: tuple[Variable, ...]
     settings: Settings = field(default_factory=dict)
 
     @classmethod
     def of(cls, claim: Claim, settings: Settings) -> "Problem":
+        check_villes(claim)
         states = unfold(claim.states, settings)
         given = [part for condition in claim.hypothesis for part in conjuncts(unfold(condition, settings))]
-        variables = variables_of(states, *given)
-        domains = [condition for variable in variables for condition in variable.domain]
+        variables, domains = with_domains([states, *given], settings)
         return cls(claim, states, (*domains, *given), variables, settings)
+
+    @property
+    def trees(self) -> tuple[Basic, ...]:
+        return self.states, *self.given
 
     @cached_property
     def reads_path(self) -> bool:
-        return reads_path(self.states, *self.given)
+        return reads_path(*self.trees)
 
     @cached_property
     def empty(self) -> bool:
@@ -156,45 +166,66 @@ class Problem:
         return any(map(allows_empty, self.claim.hypothesis))
 
     @cached_property
+    def integrates(self) -> bool:
+        """Whether a case costs an integral that only Arb can take."""
+        return any(tree.has(Integral) for tree in self.trees)
+
+    @cached_property
     def mixes(self) -> bool:
-        """Whether a case costs a mixture integral."""
-        names = {name.name for tree in (self.states, *self.given) for name in free_names(tree)}
-        mixtures = any(name.startswith(("R_", "lnW_")) and "star" not in name for name in names)
-        return mixtures or any(tree.has(Mixed) for tree in (self.states, *self.given))
+        """Whether a case costs an integral of any kind."""
+        return self.integrates or any(tree.has(Mixed, Mass, Mixture, Regret) for tree in self.trees)
 
     @cached_property
     def digits(self) -> int:
         """Of the longest number in it."""
-        numbers = set().union(*(tree.atoms(Rational) for tree in (self.states, *self.given)))
+        numbers = set().union(*(tree.atoms(Rational) for tree in self.trees))
         return max((max(abs(number.p), number.q).bit_length() * 3 // 10 for number in numbers), default=0)
 
-    @property
-    def scale(self) -> Expr:
-        """The scale of the Robbins priors."""
-        return self.settings.get("prior_scale", notation.CONSTANTS["prior_scale"].definition)
-
-    @property
+    @cached_property
     def villes(self) -> tuple[Name, ...]:
         """The log-wealths that a counterexample must keep below ln(1/alpha) at every time."""
-        return tuple(event.args[0] for part in self.claim.hypothesis for event in sorted(part.atoms(ville), key=str))
+        events = (
+            event for part in self.claim.hypothesis for event in sorted(spelt_out(part, ville).atoms(ville), key=str)
+        )
+        return tuple(event.args[0] for event in events)
+
+
+def with_domains(
+    trees: list[Basic], settings: Settings, keep: Collection[Any] = MEASURED
+) -> tuple[tuple[Variable, ...], list[Basic]]:
+    """The variables of unfolded trees and their ranges, which may bring in more variables."""
+    variables: tuple[Variable, ...] = ()
+    domains: list[Basic] = []
+    while (found := variables_of(*trees, *domains)) != variables:
+        variables = found
+        domains = [part for name in found for each in name.domain for part in conjuncts(unfold(each, settings, keep))]
+    return variables, domains
 
 
 @lru_cache(20_000)
 def free_names(expr: Basic) -> frozenset[Name]:
-    """The names in an unfolded expression, without the `y` that a `total` runs over."""
+    """The names in an unfolded expression, without those that a sum or an integral runs over."""
     if isinstance(expr, Name):
-        return frozenset({expr, notation.s0} if expr.name.endswith("_aggregate") else {expr})
-    names = frozenset().union(*map(free_names, expr.args))
-    return names - {notation.y} if isinstance(expr, notation.OverPath) else names
+        return frozenset() if isinstance(expr, game.Weight) else frozenset({expr})
+    if isinstance(expr, Integral):
+        variable, *ends = expr.limits[0]
+        return (free_names(expr.function) - {variable}).union(*map(free_names, ends))
+    names = frozenset({m0} if isinstance(expr, Mass) else ()).union(*map(free_names, expr.args))
+    return names - {y} if isinstance(expr, OverPath) else names
 
 
 def reads_path(*exprs: Basic) -> bool:
     """Whether unfolded expressions depend on the observations, and not only on m0 and real variables."""
-    names = set().union(*map(free_names, exprs))
-    return bool(names - {m0} - (set(VARIABLES) - {notation.y})) or any(expr.has(Notation) for expr in exprs)
+    return any(y in free_names(expr) or expr.has(Quantity, OverPath, OfBet, Mixed) for expr in exprs)
 
 
-def variables_of(*exprs: Basic) -> tuple[Name, ...]:
+def variables_of(*exprs: Basic) -> tuple[Variable, ...]:
     """The variables, other than the path and m0, of unfolded expressions."""
-    names = set().union(*map(free_names, exprs)) - {m0}
-    return tuple(variable for variable in VARIABLES if variable in names)
+    names = {name for expr in exprs for name in free_names(expr) if isinstance(name, Variable)} - {m0}
+    return tuple(sorted(names, key=lambda name: (name.rank, name.name)))
+
+
+def strategy_parts(strategy: Mixture | Aggregate, share: Fraction, settings: Settings) -> list[tuple[Fraction, Prior]]:
+    """Each of a strategy's priors, with its part of the first unit of wealth. An aggregate's first has `share`."""
+    shares = (share, 1 - share) if isinstance(strategy, Aggregate) else (Fraction(1),)
+    return [(part, settled(mixture.prior, settings)) for part, (_, mixture) in zip(shares, strategy.parts, strict=True)]

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from proofs import paper
-from proofs.claim import Claim
-from proofs.reasons import Cases, Cite, Reason
-from verify.prover.rules import schemata
+from verify.model.claim import Claim
+from verify.model.reasons import Cases, Cite, Reason
+from verify.model.theory import Theory
 
 
 class Library:
     """The claims that may be cited."""
 
-    def __init__(self, claims: Sequence[Claim]) -> None:
-        self.claims = {claim.id: claim for claim in claims} | schemata()
+    def __init__(self, claims: Sequence[Claim], rules: Sequence[Claim] = ()) -> None:
+        self.rules = {rule.id: rule for rule in rules}
+        self.claims = {claim.id: claim for claim in claims} | self.rules
         self.repairs: dict[str, list[str]] = {}
         for claim in claims:
             for mended in claim.mends:
@@ -26,7 +26,10 @@ class Library:
         ids = [name] if name in self.claims else list(chain)
         if not ids:
             raise KeyError(f"{by.id} cites {name}, which does not exist")
-        return [self.claims[mended] for id_ in ids for mended in self.repairs.get(id_, [id_])]
+        return [claim for id_ in ids for claim in self.mended(id_)]
+
+    def mended(self, id_: str) -> list[Claim]:
+        return [self.claims[mended] for mended in self.repairs.get(id_, [id_])]
 
     def uses(self, claim: Claim) -> list[str]:
         """The ids of all that the claim's proof cites, rules included."""
@@ -42,5 +45,5 @@ def flattened(reasons: Sequence[Reason]) -> Iterator[Reason]:
 
 
 @cache
-def library() -> Library:
-    return Library(list(paper.claims().values()))
+def library(theory: Theory) -> Library:
+    return Library(list(theory.claims.values()), theory.rules)

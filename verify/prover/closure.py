@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from verify.prover.citations import Library
 from verify.prover.link import Attempt
-from verify.prover.rules import schemata
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Proof:
 class Closure:
     def __init__(self, known: Library, attempt: Callable[[str], Attempt]) -> None:
         self.library, self.attempt = known, attempt
-        self.proofs: dict[str, Proof] = {id_: Proof(None, frozenset({rule.title})) for id_, rule in schemata().items()}
+        self.proofs: dict[str, Proof] = {id_: Proof(None, frozenset({rule.title})) for id_, rule in known.rules.items()}
 
     def proof(self, id_: str) -> Proof:
         if id_ not in self.proofs:

@@ -9,26 +9,26 @@ from itertools import combinations_with_replacement
 
 from gmpy2 import mpq
 
-from verify.prover.ratio import ATOMS, Fact, Product, Row, Sign, SignOf, powers, sign_of_product
+from verify.prover.ratio import ATOMS, Coefficients, Fact, Product, Sign, SignOf, powers, sign_of_product
 
 PIVOTS, WORK = 300, 20_000  # give up after so many pivots, or so many changed entries
 _HIGH_BITS = int.from_bytes(b"\x80" * ATOMS)
 
 
-def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq] | None:
+def conflict(rows: Sequence[tuple[Coefficients, Sign]], sign_of: SignOf) -> dict[int, mpq] | None:
     """Weights with which the rows sum to terms of the wrong sign, by the simplex method.
 
     The system is homogeneous, so `> 0` may be read as `>= 1`.
     """
     names: dict[Hashable, int] = {}
     bounded: set[int] = set()
-    table: dict[int, Row] = {}  # each basic variable in terms of the others, all shifted to a lower bound of 0
+    table: dict[int, Coefficients] = {}  # each basic variable in terms of the others, all shifted to a lower bound of 0
     origin: dict[int, tuple[int, int]] = {}
     for position, (row, sign) in enumerate(rows):
         for direction in (1, -1) if sign == "==" else (1,):
             slack = -1 - len(origin)
             origin[slack] = position, direction
-            line: Row = {None: mpq(-(sign == ">"))}
+            line: Coefficients = {None: mpq(-(sign == ">"))}
             for term, coefficient in row.items():
                 known, name = sign_of(term), names.setdefault(term, len(names))
                 line[name] = coefficient * (-direction if known < 0 else direction)
@@ -72,13 +72,13 @@ def conflict(rows: Sequence[tuple[Row, Sign]], sign_of: SignOf) -> dict[int, mpq
     return None
 
 
-def _multiply(product: Product, sign_of: SignOf) -> Row:
+def _multiply(product: Product, sign_of: SignOf) -> Coefficients:
     monomial, facts = product
     if not monomial and len(facts) == 1:
         return facts[0].row
     row = {monomial: mpq(-1 if sign_of(monomial) < 0 else 1)}
     for fact in facts:
-        result: Row = defaultdict(mpq)
+        result: Coefficients = defaultdict(mpq)
         for term, c in row.items():
             for other, d in fact.row.items():
                 result[term + other] += c * d
@@ -86,7 +86,9 @@ def _multiply(product: Product, sign_of: SignOf) -> Row:
     return {term: c for term, c in row.items() if c}
 
 
-def _grow(seeds: list[Product], facts: Sequence[Fact], sign_of: SignOf, rounds: int, most: int) -> dict[Product, Row]:
+def _grow(
+    seeds: list[Product], facts: Sequence[Fact], sign_of: SignOf, rounds: int, most: int
+) -> dict[Product, Coefficients]:
     """Starting from the seeds, add the multiples of facts that would cancel a term. After `rounds`, add plain facts."""
     holders = defaultdict(list)
     for fact in facts:
@@ -121,7 +123,7 @@ def _grow(seeds: list[Product], facts: Sequence[Fact], sign_of: SignOf, rounds: 
     return chosen
 
 
-def _prune(chosen: dict[Product, Row], sign_of: SignOf) -> dict[Product, Row]:
+def _prune(chosen: dict[Product, Coefficients], sign_of: SignOf) -> dict[Product, Coefficients]:
     """Drop the rows with a term that nothing can cancel."""
     offers, needs = {}, {}
     for product, row in chosen.items():
@@ -139,7 +141,7 @@ def _prune(chosen: dict[Product, Row], sign_of: SignOf) -> dict[Product, Row]:
 
 def _plans(
     denials: Sequence[Fact], facts: Sequence[Fact], extra: Sequence[Fact], sign_of: SignOf, hard: bool
-) -> Iterator[dict[Product, Row]]:
+) -> Iterator[dict[Product, Coefficients]]:
     """Ever larger sets of products."""
     seeds: list[Product] = [(0, (denial,)) for denial in denials]
     if not hard:

@@ -24,15 +24,16 @@ from sympy import (
     oo,
 )
 
-from proofs.claim import Claim
-from proofs.notation import VARIABLES, y
+from verify.calculus.precision import arb_precision
 from verify.language.unfold import Settings, unfold
+from verify.model.claim import Claim
+from verify.model.game import m0, y
+from verify.model.symbols import Variable
 from verify.prover.logic import Logic
 from verify.prover.ratio import Open
-from verify.wealth.balls import arb_precision
 
-Order = tuple[Fraction, ...]  # the powers of x, ln x, ln ln x and so on, which compare as their products grow
-_CONSTANT: Order = (Fraction(0),) * 6
+Growth = tuple[Fraction, ...]  # the powers of x, ln x, ln ln x and so on, which compare as their products grow
+_CONSTANT: Growth = (Fraction(0),) * 6
 
 
 def stated_limit(claim: Claim, settings: Settings) -> tuple[Limit, Expr]:
@@ -42,7 +43,7 @@ def stated_limit(claim: Claim, settings: Settings) -> tuple[Limit, Expr]:
         raise Open("a limit must stand alone on the left of an equation")
     expr, variable, _, _ = states.lhs.args
     positive = {part.lhs for part in claim.hypothesis if isinstance(part, Gt) and part.rhs == 0}
-    if not expr.free_symbols <= (positive | {variable}) & set(VARIABLES) - {y}:
+    if not expr.free_symbols <= {name for name in positive | {variable} if isinstance(name, Variable)} - {y, m0}:
         raise Open("a limit may hold positive variables only")
     return states.lhs, states.rhs
 
@@ -54,25 +55,34 @@ def leading_limit(claim: Claim, settings: Settings) -> Expr:
     mistake the sign of a constant such as ln(1 + 10^-20) - 10^-21.
     """
     expr, variable, point, _ = stated_limit(claim, settings)[0].args
+    return family_limit(expr, variable, point, settings)
+
+
+def family_limit(expr: Expr, variable: Basic, point: Expr, settings: Settings) -> Expr:
+    """Every other symbol is positive."""
     if point != oo:
         raise Open("a limit must be at infinity")
     with arb_precision(192), evaluate(False):
         logic = Logic(settings)
         for name in sorted(expr.free_symbols - {variable}, key=str):
             logic.assume(Gt(name, 0))
-        size, order = _leading(expr, variable, logic)
-        ratio = logic.value(size)
-        if order < _CONSTANT:
-            return Integer(0)
-        if order == _CONSTANT and ratio.top.is_constant() and not ratio.bottom:
-            return Rational(str(ratio.top))
-        for sign, infinity in ((Gt, oo), (Lt, -oo)):
-            if order > _CONSTANT and logic.proves(sign(size, 0)):
-                return infinity
+        return limit_at_infinity(expr, variable, logic)
+
+
+def limit_at_infinity(expr: Expr, variable: Basic, logic: Logic) -> Expr:
+    size, order = _leading(expr, variable, logic)
+    ratio = logic.value(size)
+    if order < _CONSTANT or (order == _CONSTANT and not ratio.top):
+        return Integer(0)
+    if order == _CONSTANT and ratio.top.is_constant() and not ratio.bottom:
+        return Rational(str(ratio.top))
+    for sign, infinity in ((Gt, oo), (Lt, -oo)):
+        if order > _CONSTANT and logic.proves(sign(size, 0)):
+            return infinity
     raise Open("the leading term shows no rational or infinite limit")
 
 
-def _leading(expr: Expr, variable: Basic, logic: Logic) -> tuple[Expr, Order]:
+def _leading(expr: Expr, variable: Basic, logic: Logic) -> tuple[Expr, Growth]:
     """c and g, where `expr` is real for a large x and equals (c + o(1)) g(x). c is real, and may be 0."""
     if expr == variable:
         return Integer(1), _unit(0)
@@ -86,7 +96,11 @@ def _leading(expr: Expr, variable: Basic, logic: Logic) -> tuple[Expr, Order]:
         return Mul(*sizes), tuple(sum(powers, Fraction(0)) for powers in zip(*orders, strict=True))
     if isinstance(expr, Abs):
         return Abs(sizes[0]), orders[0]
-    if expr.is_Pow and (k := expr.exp).is_Rational and ((k.is_Integer and k.p > 0) or logic.proves(Gt(sizes[0], 0))):
+    if (
+        expr.is_Pow
+        and (k := expr.exp).is_Rational
+        and ((k.is_Integer and (k.p > 0 or logic.proves(Lt(sizes[0], 0)))) or logic.proves(Gt(sizes[0], 0)))
+    ):
         return Pow(sizes[0], k), tuple(power * Fraction(k.p, k.q) for power in orders[0])
     if isinstance(expr, log) and len(sizes) == 1 and logic.proves(Gt(sizes[0], 0)):
         if orders[0] == _CONSTANT:
@@ -97,14 +111,14 @@ def _leading(expr: Expr, variable: Basic, logic: Logic) -> tuple[Expr, Order]:
     raise Open("a limit needs positive denominators, logarithms and roots")
 
 
-def _unit(place: int) -> Order:
+def _unit(place: int) -> Growth:
     return tuple(Fraction(k == place) for k in range(len(_CONSTANT)))
 
 
 @cache
-def limit_of(expr: Expr, variable: Basic, point: Expr, side: str, real: frozenset[Basic] = frozenset()) -> Expr:
-    """Every symbol is taken to be positive, except those that are merely `real`."""
+def limit_of(expr: Expr, variable: Basic, point: Expr, side: str) -> Expr:
+    """Every symbol is taken to be positive."""
     with evaluate(True):
         names = sorted(expr.free_symbols | {variable}, key=str)
-        dummies = {name: Dummy(name.name, **{"real" if name in real else "positive": True}) for name in names}
+        dummies = {name: Dummy(name.name, positive=True) for name in names}
         return limit(expr.xreplace(dummies).doit(), dummies[variable], point.doit(), side)

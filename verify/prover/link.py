@@ -13,7 +13,6 @@ from sympy import (
     Expr,
     Ge,
     Gt,
-    Integer,
     Integral,
     Le,
     Limit,
@@ -29,20 +28,28 @@ from sympy import (
     sympify,
 )
 
-from proofs.claim import Claim, Trial
-from proofs.notation import VARIABLES, f, hi, lam, lo, n, t, total, y
-from proofs.priors import PRIORS
-from proofs.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
-from proofs.symbols import Name, Notation, build, substitute, ville
-from verify.language.calculus import derivative
+from verify.calculus.derivative import derivative
+from verify.calculus.precision import arb_precision
+from verify.errors import InputError
 from verify.language.conditions import allows_empty, conjuncts, positively
-from verify.language.unfold import Problem, Settings, free_names, reads_path, spelt_out, unfold, variables_of
-from verify.prover.citations import Library, flattened, library
-from verify.prover.limits import leading_limit, limit_of, stated_limit
+from verify.language.unfold import (
+    Problem,
+    Settings,
+    check_villes,
+    free_names,
+    reads_path,
+    settled,
+    unfold,
+    variables_of,
+)
+from verify.model.claim import Claim, Play
+from verify.model.game import Prior, f, hi, lam, lo, m0, n, t, total, y
+from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
+from verify.model.symbols import Name, Notation, Variable, build, substitute
+from verify.prover.citations import Library, flattened
+from verify.prover.limits import leading_limit, limit_at_infinity, stated_limit
 from verify.prover.logic import Logic, ordered
 from verify.prover.ratio import Open
-from verify.prover.rules import schemata
-from verify.wealth.balls import arb_precision
 
 CASES = 64  # the most that one link may split into
 _RULE_OF = {
@@ -52,7 +59,6 @@ _RULE_OF = {
     Slope: "mean value",
     Antiderivative: "antiderivative",
 }
-_REALS = frozenset(VARIABLES) - {y}  # y takes only the values of the path
 
 
 @dataclass(frozen=True)
@@ -65,14 +71,14 @@ class Split(Exception):
     """The hypothesis `a != b`, which is needed as two cases."""
 
 
-def attempt(claim: Claim, settings: Settings, known: Library | None = None) -> Attempt:
-    if claim.by is None or claim.exists or isinstance(claim.on, Trial):
+def attempt(claim: Claim, settings: Settings, known: Library) -> Attempt:
+    if claim.by is None or claim.exists or isinstance(claim.on, Play):
         return Attempt("no proof is offered")
-    # The event is read as its consequence at time n, which is sound only for a plain assumption.
-    states, *given = map(spelt_out, (claim.states, *claim.hypothesis))
-    if states.has(ville) or any(part.has(ville) and not isinstance(part, ville) for part in given):
+    try:
+        check_villes(claim)
+    except InputError:
         return Attempt("a Ville event can only be assumed")
-    link = Link(claim, settings, known or library())
+    link = Link(claim, settings, known)
     try:
         if claim.states.has(Limit):
             if leading_limit(claim, settings) != stated_limit(claim, settings)[1]:
@@ -90,7 +96,7 @@ def impossible(problem: Problem) -> bool:
     """Whether the checker shows that no case meets the problem's hypothesis."""
     with evaluate(False):
         given = [*problem.given, *[n >= 0] * problem.empty]
-        return not attempt(Claim("", "", Lt(1, 0), given, by=()), problem.settings).gap
+        return not attempt(Claim("", "", Lt(1, 0), given, by=()), problem.settings, Library([])).gap
 
 
 class Link:
@@ -99,7 +105,7 @@ class Link:
         self.rules: set[str] = set()
         self.cases = 0
         opaque = [reason.name for reason in flattened(claim.by or ()) if isinstance(reason, Opaque)]
-        self.folded = frozenset({"f", "Mass", *(name.name for name in opaque)})
+        self.folded = frozenset({f, *opaque})
 
     def plain(self, expr: Basic) -> Basic:
         return unfold(expr, self.settings, self.folded)
@@ -113,7 +119,7 @@ class Link:
         # Paths have n >= 1. A claim that has no n does without the fact, and so does a citation that shares it.
         empty, inherited = (any(map(allows_empty, each.hypothesis)) for each in (claim, self.claim))
         needed = any(tree.has(total(1)) for tree in trees) if claim is self.claim else inherited and reads_path(*trees)
-        if needed and not empty and claim.id not in schemata():
+        if needed and not empty and claim.id not in self.library.rules:
             given.append(self.condition(n >= 1))
         return [*given, *(part for name in variables_of(*trees) for part in name.domain)]
 
@@ -180,9 +186,9 @@ class Link:
         elif isinstance(reason, Slope):
             self.slope(logic, reason, goal)
         elif isinstance(reason, Antiderivative):
-            if not _has_antiderivative(reason.prior.name, frozenset(self.settings.items())):
-                raise Open("the prior's radial form is not its antiderivative")
-            logic.integrable.add(reason.prior.name)
+            if not _has_antiderivative(prior := settled(reason.prior, self.settings)):
+                raise Open("the prior's mass_to is not its antiderivative")
+            logic.integrable.add(prior)
         elif not isinstance(reason, Opaque):
             self.have(logic, self.condition(reason))
 
@@ -203,7 +209,7 @@ class Link:
         parts = [self.condition(other.states), *self.hypothesis(other)]
         at = {name: self.plain(sympify(value, strict=True)) for name, value in reason.at.items()}
         captured = any(y in free_names(value) for value in at.values()) and any(part.has(f, total) for part in parts)
-        if captured or not set(at) <= _REALS:
+        if captured or not all(map(_is_real, at)):
             raise Open(f"{other.id} cannot take these values")
         for value in at.values():
             logic.value(value)
@@ -219,7 +225,7 @@ class Link:
     def integrate(self, logic: Logic, other: Claim, reason: Cite) -> None:
         assert isinstance(reason, Integrated)
         variable, start, end = reason.over
-        if not isinstance(other.states, Ge | Le) or variable not in _REALS or variable in logic.values or reason.at:
+        if not isinstance(other.states, Ge | Le) or not _is_real(variable) or variable in logic.values or reason.at:
             raise Open("only a weak inequality can be integrated, over a variable that is not in use")
         whole = self.plain(other.states.func(*(Integral(side, reason.over) for side in other.states.args)))
         if free_names(whole) & {variable, y}:
@@ -234,7 +240,7 @@ class Link:
     def slope(self, logic: Logic, reason: Slope, goal: Basic) -> None:
         """The slack is continuous wherever it has a real value, and it has one at both ends and between them."""
         variable, start = reason.variable, self.plain(sympify(reason.at, strict=True))
-        if variable not in _REALS or free_names(start) & {variable, y} or isinstance(goal, And | Or):
+        if not _is_real(variable) or free_names(start) & {variable, y} or isinstance(goal, And | Or):
             raise Open("the mean value theorem needs one inequality, a real variable and a fixed point")
         larger, smaller, _ = ordered(goal)
         slack = larger - smaller
@@ -258,6 +264,10 @@ class Link:
                     self.have(inside, substitute(self.condition(fact), between))
                 self.have(inside, trend)
         logic.assume(Ge(slack, substitute(slack, {variable: start})))
+
+
+def _is_real(name: Basic) -> bool:
+    return isinstance(name, Variable) and name not in (y, m0)  # y takes only the values of the path
 
 
 def _take(logic: Logic, conditions: Sequence[Basic]) -> list[Basic]:
@@ -292,14 +302,18 @@ def _magnitudes(expr: Basic) -> frozenset[Basic]:
 
 
 @lru_cache(64)
-def _has_antiderivative(name: str, settings: frozenset[tuple[str, Expr]]) -> bool:
-    """Whether the prior's radial form has the density as its derivative on each side, and tends to 0 at 0."""
-    prior, values = PRIORS[name], dict(settings)
-    radial, density = unfold(prior.radial, values), unfold(prior.density, values)
-    for end, share, side in ((prior.lo, -prior.shares[0], lam < 0), (prior.hi, prior.shares[1], lam > 0)):
-        logic, mass = Logic(values), share * substitute(radial, {t: lam / end})
+def _has_antiderivative(prior: Prior) -> bool:
+    """Whether `mass_to` has the density as its derivative on each side, and tends to 0 at 0."""
+    if prior.mass_to is None:
+        return False
+    for end, side in ((prior.lo, lam < 0), (prior.hi, lam > 0)):
+        logic = Logic({})
         logic.assume(build(And, side, prior.lo <= lam, lam <= prior.hi))
-        logic.value(mass)
-        if not logic.proves(Eq(derivative(mass, lam), density)):
+        mass = prior.mass_to
+        if isinstance(mass, Piecewise):
+            mass = next(value for value, when in mass.args if logic.decide(when) is not False)
+        if not logic.proves(Eq(mass, prior.mass_to)) or not logic.proves(Eq(derivative(mass, lam), prior.density)):
             return False
-    return bool(limit_of(radial, t, Integer(0), "+") == 0)
+        if limit_at_infinity(substitute(mass, {lam: end / t}), t, Logic({})) != 0:
+            return False
+    return True

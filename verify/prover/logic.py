@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import lru_cache
 
 from flint import fmpq
 from gmpy2 import mpq
 from sympy import And, Basic, Eq, Ge, Gt, Integer, Le, Lt, Ne, Or, log, oo, true
 
-from proofs.notation import Mass, Mixed, f, lam_star, lam_star_oj, total, y
-from proofs.symbols import Name
 from verify.language.conditions import positively
 from verify.language.unfold import Settings
+from verify.model.game import BestBet, Mass, Mixed, Prior, f, lam, total, y
+from verify.model.symbols import Name, build
 from verify.prover.combine import conflict
-from verify.prover.ratio import Open, Poly, Ratio, Row, Sign
+from verify.prover.ratio import Coefficients, Open, Poly, Ratio, Sign
 from verify.prover.rules import standing
 from verify.prover.scope import Scope, addends
 
@@ -43,11 +44,14 @@ class Logic(Scope):
         for condition in standing(name):
             self.assume(condition)
 
+    def is_positive(self, prior: Prior) -> bool:
+        return _is_positive(prior)
+
     def rules(self) -> set[str]:
         """The trusted rules behind the atoms in use."""
         behind = {total: "sum", Mixed: "integral", Mass: "integral"}
         used = {behind[type(expr)] for expr in self.values if type(expr) in behind}
-        return used | ({"best bet"} if lam_star in self.values or lam_star_oj in self.values else set())
+        return used | ({"best bet"} if any(isinstance(expr, BestBet) for expr in self.values) else set())
 
     def _terms(self, larger: Basic, smaller: Basic) -> list[Ratio]:
         return [
@@ -134,8 +138,18 @@ class Logic(Scope):
         return strictly and all(self._evident(top, False) for top in tops.values())
 
 
-def _row(terms: list[Ratio]) -> Row:
-    row: Row = defaultdict(mpq)
+@lru_cache(64)
+def _is_positive(prior: Prior) -> bool:
+    for side in (lam < 0, lam > 0):
+        logic = Logic({})
+        logic.assume(build(And, side, prior.lo <= lam, lam <= prior.hi))
+        if not logic.proves(prior.density > 0):
+            return False
+    return True
+
+
+def _row(terms: list[Ratio]) -> Coefficients:
+    row: Coefficients = defaultdict(mpq)
     for term in terms:
         for key, c in term.row.items():
             row[key] += c

@@ -16,7 +16,7 @@ ONE = RING.constant(1)
 
 Poly = Any  # FLINT's polynomial over the rationals
 Sign = Literal[">", ">=", "=="]
-Row = dict[Any, mpq]  # a coefficient for each term
+Coefficients = dict[Any, mpq]  # a coefficient for each term
 T = TypeVar("T")
 
 
@@ -114,7 +114,7 @@ class Ratio:
         return str(self.top), frozenset(self.bottom.items())
 
     @cached_property
-    def row(self) -> Row:
+    def row(self) -> Coefficients:
         """Its terms, each a monomial over the denominator."""
         bottom = frozenset(self.bottom.items())
         return {(monomial, bottom): c for monomial, c in row_of(self.top).items()}
@@ -130,7 +130,7 @@ def powers(monomial: int) -> bytes:
 
 
 @remembered
-def row_of(poly: Poly) -> Row:
+def row_of(poly: Poly) -> Coefficients:
     if poly.total_degree() > 100:
         raise Open("too high a power")
     return {int.from_bytes(bytes(map(int, term))): mpq(int(c.p), int(c.q)) for term, c in poly.terms()}
@@ -144,7 +144,7 @@ class Fact:
     sign: Sign
 
     @cached_property
-    def row(self) -> Row:
+    def row(self) -> Coefficients:
         return row_of(self.poly)
 
 

@@ -7,11 +7,11 @@ from operator import add
 from typing import Any
 
 from flint import arb, fmpq, fmpz
-from sympy import Abs, Add, Basic, E, Gt, Max, Min, Mul, Piecewise, Pow, Rational, exp, log
+from sympy import Abs, Add, Basic, E, Max, Min, Mul, Piecewise, Pow, Rational, exp, log
 
-from proofs.notation import PRIORS, Mass, Mixed, f, total, y
-from proofs.symbols import Name
 from verify.language.unfold import Settings, free_names, unfold, variables_of
+from verify.model.game import Mass, Mixed, Prior, f, lam, total, y
+from verify.model.symbols import Name, substitute
 from verify.prover.facts import Facts
 from verify.prover.ratio import ONE, RING, Factor, Open, Poly, Ratio, atoms_of, expand, factored, keyed, number
 
@@ -37,7 +37,7 @@ class Scope(Facts):
         self.values: dict[Basic, Ratio] = {}
         self.exponents: dict[int, Ratio] = {}  # the atoms that are exponentials
         self.moving: set[int] = set()  # the atoms that depend on y
-        self.integrable: set[str] = set()  # the priors whose antiderivative has been checked
+        self.integrable: set[Prior] = set()  # the priors whose antiderivative has been checked
         self.magnitudes: frozenset[Basic] = frozenset()  # x**2 is written |x|**2 for these
         self.one_observation = False  # something was assumed of y that need not hold along the path
 
@@ -45,6 +45,9 @@ class Scope(Facts):
         raise NotImplementedError
 
     def decide(self, condition: Basic) -> bool | None:
+        raise NotImplementedError
+
+    def is_positive(self, prior: Prior) -> bool:
         raise NotImplementedError
 
     def value(self, expr: Basic) -> Ratio:
@@ -102,7 +105,7 @@ class Scope(Facts):
         return Ratio(RING.gen(index)), index if new else None
 
     def _abbreviation(self, name: Name) -> Ratio:
-        definition = unfold(name, self.settings, keep={"f", "Mass"})
+        definition = unfold(name, self.settings, keep=[f])
         if variables_of(definition):
             raise Open("a folded name hides a variable")
         meaning, (atom, _) = self.value(definition), self._opaque(name)
@@ -283,7 +286,7 @@ class Scope(Facts):
 
     def _integral(self, expr: Basic) -> Ratio:
         """A prior, or the wealth times a prior, is positive almost everywhere on the prior's support."""
-        prior, (a, b) = PRIORS[expr.args[0].name], map(self.value, expr.args[1:])
+        prior, (a, b) = expr.args[0].prior, map(self.value, expr.args[1:])
         known = self.sign((b - a).top)
         a, b = (a, b) if known > 0 else (b, a)
         if not (
@@ -292,12 +295,13 @@ class Scope(Facts):
             and self.shows((self.value(prior.hi) - b).top, False)
         ):
             raise Open("the ends of an integral are not known to be in order inside the prior's support")
-        if "prior_scale" in self.settings and not self.decide(Gt(self.settings["prior_scale"], E)):
-            raise Open("the Robbins priors are no densities")
+        if not self.is_positive(prior):
+            raise Open("a prior is not known to be positive")
         if not (b - a).top:
             return ZERO
-        if isinstance(expr, Mass) and prior.name in self.integrable:
-            return self.value(unfold(expr, self.settings, keep={"f", *map(str, expr.free_symbols)}))
-        area, _ = self._opaque((type(expr).__name__, prior.name), a, b)
+        if isinstance(expr, Mass) and prior in self.integrable:
+            start, end = (self.value(substitute(prior.mass_to, {lam: bet})) for bet in expr.args[1:])
+            return end - start
+        area, _ = self._opaque((type(expr).__name__, prior), a, b)
         self._keep(area.top, ">" if abs(known) == 2 else ">=")
         return area if known > 0 else -area

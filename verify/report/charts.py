@@ -8,13 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from proofs.constants import prior_scale
-from proofs.notation import S, V
-from proofs.paper import claims
-from proofs.priors import m0
 from verify.audit.budgets import BUDGETS
 from verify.audit.model import Report
-from verify.language.unfold import Problem, unfold
+from verify.language.unfold import Problem, unfold, variables_of
+from verify.model.figures import BranchMap, GrowthChart, RegretChart, SlackChart
+from verify.model.game import ALL_BETS, S, V, m0
+from verify.model.theory import Theory
 from verify.search.genes import decode
 from verify.search.hunt import WIDTH as DISTINCT
 from verify.search.hunt import pool
@@ -29,7 +28,6 @@ SHOWN = 3_000  # paths of the pool: every branch is tested on these at any effor
 
 # Okabe and Ito's colours, each with a line and a marker of its own.
 _LOOKS = [("#0072b2", "-", "o"), ("#d55e00", "--", "s"), ("#009e73", "-.", "^"), ("#222222", ":", "x")]
-_STRATEGIES = {"uniform": "uniform", "robbins": "modified Robbins", "oj": "Orabona-Jun", "aggregate": "aggregate"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -37,14 +35,16 @@ def coin(n: int, ones: int) -> Path:
     return Path.of(HALF, {0: n - ones, 1: ones})
 
 
-def regrets(paths: Sequence[Path]) -> dict[str, Array]:
-    """Of each strategy against the best bet in I_m0, with s0 = 1/2."""
-    batch = _batch(paths)
-    aggregate = batch.aggregate_regret(Rough(np.float64(0.5)))
-    return {name: (aggregate if name == "aggregate" else batch.full_regret(name)).mid for name in _STRATEGIES}
+@np.errstate(all="ignore")
+def regrets(chart: RegretChart, paths: Sequence[Path]) -> dict[str, Array]:
+    """An aggregate gives each part half."""
+    trees = {label: unfold(quantity, {}) for label, quantity in chart.regrets.items()}
+    halves = {share.name: Rough(np.float64(0.5)) for share in variables_of(*trees.values())}
+    screen = Screen(Batch(Paths.of(paths)), halves)
+    return {label: screen.value(tree).mid for label, tree in trees.items()}
 
 
-def regret(_: Report) -> Figure:
+def regret(chart: RegretChart, *_: object) -> Figure:
     powers = np.arange(2, 61) / 2
     lengths = [int(10**power) for power in powers]
     # For a coin V = n/4, so this many ones put S at sqrt(2 V ln ln(e^e + V)).
@@ -53,8 +53,8 @@ def regret(_: Report) -> Figure:
     figure = Figure((WIDTH, 3.3))
     figure.subplots_adjust(0.1, 0.16, 0.975, 0.91, wspace=0.12)
     for axes, (title, paths) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
-        for (name, values), (colour, line, _marker) in zip(regrets(list(paths)).items(), _LOOKS, strict=True):
-            axes.plot(powers, np.minimum(values, 1000), color=colour, linestyle=line, label=_STRATEGIES[name])
+        for (name, values), (colour, line, _marker) in zip(regrets(chart, list(paths)).items(), _LOOKS, strict=True):
+            axes.plot(powers, np.minimum(values, 1000), color=colour, linestyle=line, label=name)
         axes.set(title=title, xlabel="n", xlim=(0, 31), ylim=(0, 75))
         _decades(axes, x=range(0, 31, 10))
     figure.axes[0].set_ylabel("regret, in nats")
@@ -62,58 +62,62 @@ def regret(_: Report) -> Figure:
     return figure
 
 
-def growth(_: Report) -> Figure:
+def growth(chart: GrowthChart, *_: object) -> Figure:
     n = 10**6
     paths = [coin(n, round(n * share)) for share in np.sqrt(np.linspace(0, 1, 41)) / 2 + 0.5]
-    batch = _batch(paths)
-    divergence = batch.best("uniform").mid / n
+    batch = Batch(Paths.of(paths))
+    divergence = batch.best(ALL_BETS).mid / n
     figure = Figure((WIDTH, 3.3))
     figure.subplots_adjust(0.11, 0.17, 0.98, 0.97)
     axes = figure.subplots()
     axes.plot(divergence[[0, -1]], divergence[[0, -1]], color="#999999", linewidth=0.8, label="the best possible")
-    for place, ((name, values), (colour, _line, marker)) in enumerate(zip(regrets(paths).items(), _LOOKS, strict=True)):
-        shown = slice(None) if name == "oj" else slice(place - (place > 2), None, 3)
+    for place, ((name, values), (colour, _line, marker)) in enumerate(
+        zip(regrets(chart, paths).items(), _LOOKS, strict=True)
+    ):
+        # Strategies that coincide take turns.
+        shown = slice(None) if values.max() > n / 100 else slice(place - (place > 2), None, 3)
         rate = divergence - values / n
-        axes.plot(divergence[shown], rate[shown], marker, color=colour, fillstyle="none", label=_STRATEGIES[name])
-    axes.axvline(divergence[np.abs(batch.best_bet("uniform").mid) <= 1 + 1e-9].max(), color="#555555", linestyle=":")
+        axes.plot(divergence[shown], rate[shown], marker, color=colour, fillstyle="none", label=name)
+    inside = np.abs(batch.best_bet(ALL_BETS).mid - batch.best_bet(chart.restricted.interval).mid) <= 1e-9
+    axes.axvline(divergence[inside].max(), color="#555555", linestyle=":")
     axes.set(xlabel="KL_inf(Q, 1/2), in nats", ylabel="log-wealth per round")
     axes.legend(loc="lower right")
     return figure
 
 
-def branches(report: Report, label: str) -> tuple[Batch, dict[int, tuple[Array, Array]]]:
+def branches(report: Report, theory: Theory, ids: Sequence[str]) -> tuple[Batch, dict[int, tuple[Array, Array]]]:
     """The first paths of the search's pool. For each branch of a theorem, the rows in it and the slack there."""
     budget = BUDGETS["statement"][report.effort]
-    genes = pool(report.seed, budget.pool, DISTINCT, budget.region, prior_scale.definition)[0]
-    batch, found = Batch(decode(genes[:, :SHOWN], budget.region), prior_scale.definition), {}
+    genes = pool(report.seed, budget.pool, DISTINCT, budget.region)[0]
+    batch, found = Batch(decode(genes[:, :SHOWN], budget.region)), {}
     with np.errstate(all="ignore"):
-        for number in range(1, 5):
-            problem = Problem.of(claims()[f"{label}/branch-{number}"], {})
+        for number, id_ in enumerate(ids, 1):
+            problem = Problem.of(theory.claims[id_], {})
             rows = np.flatnonzero(np.all([Screen(batch, {}).truth(part).true for part in problem.given], axis=0))
             truth = Screen(batch[rows], {}).truth(problem.states)
             found[number] = rows, np.where(truth.true | truth.false, truth.slack.mid, np.nan)
     return batch, found
 
 
-def slack(report: Report) -> Figure:
+def slack(chart: SlackChart, report: Report, theory: Theory) -> Figure:
     figure = Figure((WIDTH, 3.3))
     figure.subplots_adjust(0.1, 0.16, 0.975, 0.91, wspace=0.22)
-    for axes, label in zip(figure.subplots(1, 2, sharey=True), ("4.1", "E.1"), strict=True):
-        batch, found = branches(report, label)
+    for axes, (title, ids) in zip(figure.subplots(1, 2, sharey=True), chart.branches.items(), strict=True):
+        batch, found = branches(report, theory, ids)
         for (number, (rows, slacks)), (colour, _line, marker) in zip(found.items(), _LOOKS, strict=True):
             bins = 2 * np.round(np.log10(batch.V.mid[rows] + 1e-300) / 2)
             powers = [power for power in range(-10, 31, 2) if np.isfinite(slacks[bins == power]).any()]
             least = [np.nanmin(slacks[bins == power]) for power in powers]
             axes.plot(powers, least, marker, color=colour, markersize=5, fillstyle="none", label=f"branch {number}")
-        axes.set(title=f"Theorem {label}", xlabel="V", xlim=(-11, 31), ylim=(0, 20), yticks=range(0, 21, 5))
+        axes.set(title=title, xlabel="V", xlim=(-11, 31), ylim=(0, 20), yticks=range(0, 21, 5))
         _decades(axes, x=range(-10, 31, 10))
     figure.axes[0].set_ylabel("least slack, in nats")
     figure.axes[1].legend(loc="upper center", ncols=2, columnspacing=0.2, handletextpad=0)
     return figure
 
 
-def plane(report: Report) -> Figure:
-    batch, found = branches(report, "4.1")
+def plane(chart: BranchMap, report: Report, theory: Theory) -> Figure:
+    batch, found = branches(report, theory, chart.branches)
     # In these units the branches have the same edges for every m0 as for m0 = 1/2.
     unit = 2 * np.minimum(batch.paths.m0, batch.paths.rest)
     x, y = np.log10(unit**2 * batch.V.mid + 1e-300), np.log10(unit * np.abs(batch.S.mid) + 1e-300)
@@ -124,7 +128,7 @@ def plane(report: Report) -> Figure:
         rows = rows[(x[rows] > -10) & (y[rows] > -10)][:160]
         axes.plot(x[rows], y[rows], marker, color=colour, ms=3.5, mew=0.6, fillstyle="none", label=f"branch {number}")
     powers = np.array([-10.0, 30.0])
-    for condition in claims()["4.1/branch-3"].given:
+    for condition in theory.claims[chart.outlined].given:
         if condition.has(S):
             edge = unfold(condition.rhs if condition.lhs.has(S) else condition.lhs, {})
             heights = [math.log10(edge.subs({V: 10**power, m0: HALF}).doit()) for power in powers]
@@ -133,10 +137,6 @@ def plane(report: Report) -> Figure:
     _decades(axes, x=range(-10, 31, 10), y=range(-10, 31, 10))
     axes.legend(loc="upper left", markerscale=1.6)
     return figure
-
-
-def _batch(paths: Sequence[Path]) -> Batch:
-    return Batch(Paths.of(paths), prior_scale.definition)
 
 
 def _decades(axes: Axes, **powers: range) -> None:

@@ -9,7 +9,8 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path as Curve
 
 from verify.audit.model import FAILING, Report
-from verify.report.story import MARKS, Section, Story
+from verify.model.theory import Theory
+from verify.report.outline import MARKS, Outline, Section
 from verify.wealth.batch_rough import Array
 
 Edge = tuple[str, str]
@@ -79,8 +80,8 @@ def route(start: Spot, end: Spot, boxes: Sequence[Spot]) -> Array:
     return controls[np.argmin(hidden + outside)]
 
 
-def dependencies(report: Report) -> Figure:
-    sections = {section.label: section for section in Story(report, {}).results}
+def dependencies(_: object, report: Report, theory: Theory) -> Figure:
+    sections = {section.label: section for section in Outline(report, theory).results}
     edges = direct_edges({label: section.uses for label, section in sections.items()})
     place = layout(list(sections), edges)
     rows = 1 + max(row for _, row in place.values())

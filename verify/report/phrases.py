@@ -7,14 +7,13 @@ from fractions import Fraction
 
 from sympy import Limit
 
-from proofs.claim import Claim
-from proofs.notation import NAMES
-from proofs.paper import RESULTS, conventions
-from proofs.priors import m0
 from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Witness
-from verify.language.unfold import free_names, reads_path, unfold
+from verify.language.unfold import Problem, free_names
+from verify.model.claim import Claim
+from verify.model.game import m0
+from verify.model.theory import Theory
 from verify.report.numbers import apart, brief, rounded, size
-from verify.report.story import SEVERITIES, Entry, Finding, Section, Story, name_of, tally
+from verify.report.outline import SEVERITIES, Entry, Finding, Outline, Section, tally
 
 MOST_VALUES = 8  # a path with more distinct values is only summarised
 
@@ -47,34 +46,30 @@ def tallied(entries: Iterable[Entry]) -> str:
     return ", ".join(f"{count} {'hold' if verdict == 'holds' and count > 1 else verdict}" for verdict, count in counts)
 
 
-def short_name(label: str) -> str:
-    """B.7 for a numbered result, and its name for any other."""
-    return label if re.fullmatch(r"\w\.\d+", label) else name_of(label)
-
-
 def place(finding: Finding) -> str:
     """Such as "Theorem 4.1 and the proof of Lemma B.5"."""
+    name_of, results = finding.theory.name_of, finding.theory.results
     stated = {entry.claim.result for entry in finding.entries if entry.claim.kind != "step"}
-    direct = [label for label in finding.places if label in stated or RESULTS[label].prose]
+    direct = [label for label in finding.places if label in stated or label not in results or results[label].prose]
     proofs = [name_of(label) for label in finding.places if label not in direct]
     text = listed([*map(name_of, direct), *[f"the proof{'s' * (len(proofs) > 1)} of {listed(proofs)}"] * bool(proofs)])
     return text[0].upper() + text[1:]
 
 
-def standing(section: Section, story: Story) -> str:
+def standing(section: Section, outline: Outline) -> str:
     """What a reader must know beside a result's verdict."""
     part, lead = section.part, "Proved" if section.verdict == "proved" else "Checked"
     extent = f"{lead}: {part.checked}. Not encoded: {part.unchecked}." if part else ""
-    return f"{_failures(section, story)} {extent}".strip()
+    return f"{_failures(section, outline)} {extent}".strip()
 
 
-def _failures(section: Section, story: Story) -> str:
-    findings = story.findings_in(section.gaps or section.statements)
+def _failures(section: Section, outline: Outline) -> str:
+    findings = outline.findings_in(section.gaps or section.statements)
     mended = bool(findings) and all(finding.mended for finding in findings)
     if section.gaps:
         gaps, steps = ("a gap", "step is") if len(findings) == 1 else (f"{len(findings)} gaps", "steps are")
         return f"It holds, but its proof has {gaps}" + (f"; the mended {steps} checked." if mended else ".")
-    if section.verdict in FAILING and section.label in RESULTS:
+    if section.verdict in FAILING and section.label in outline.theory.results:
         failing = sum(entry.failing for entry in section.statements)
         mended &= all(entry.failing or entry.verdict in HOLDING for entry in section.statements)
         rest = "all hold" if len(section.statements) > 1 else "it holds"
@@ -83,22 +78,23 @@ def _failures(section: Section, story: Story) -> str:
     return ""
 
 
-def outcome_sentences(story: Story) -> Iterator[str]:
-    if story.results:
-        yield from _paper_sentences(story)
-    if picked := [entry for entry in story.loose if entry not in story.own]:
+def outcome_sentences(outline: Outline) -> Iterator[str]:
+    if outline.results:
+        yield from _paper_sentences(outline)
+    if picked := [entry for entry in outline.loose if entry not in outline.own]:
         yield f"{counted(len(picked), 'single claim')} from the paper: {tallied(picked)}."
-    if story.own:
-        yield f"Your {counted(len(story.own), 'claim')}: {tallied(story.own)}."
-    if story.unsettled:
-        yield f"No verdict was reached on {counted(len(story.unsettled), 'claim')}, which must not be read as holding."
+    if outline.own:
+        yield f"Your {counted(len(outline.own), 'claim')}: {tallied(outline.own)}."
+    if outline.unsettled:
+        count = counted(len(outline.unsettled), "claim")
+        yield f"No verdict was reached on {count}, which must not be read as holding."
 
 
-def _paper_sentences(story: Story) -> Iterator[str]:
+def _paper_sentences(outline: Outline) -> Iterator[str]:
     def names(sections: Sequence[Section]) -> str:
         return listed(section.name for section in sections)
 
-    results = story.results
+    results = outline.results
     verdicts = Counter(section.status for section in results)
     failing = [section for section in results if section.verdict in FAILING]
     parts = [
@@ -125,7 +121,7 @@ def _paper_sentences(story: Story) -> Iterator[str]:
         gaps = [section for section in results if section.gaps]
         yield text + (f"; this leaves a gap in the proof of {names(gaps)}, whose statements hold." if gaps else ".")
 
-    if findings := [finding for finding in story.findings if finding.lead not in story.own]:
+    if findings := [finding for finding in outline.findings if finding.lead not in outline.own]:
         severities = Counter(finding.severity for finding in findings)
         plurals = ("change a result", "need rewording", "are harmless", "are not rated")
         singulars = ("changes a result", "needs rewording", "is harmless", "is not rated")
@@ -140,20 +136,22 @@ def _shares(parts: Iterable[Sequence[object]]) -> str:
     return listed(f"{count} {one if count == 1 else many}" for count, one, many in parts if count)
 
 
-def source(entry: Entry) -> str:
+def source(entry: Entry, theory: Theory) -> str:
     """Whose formula a finding shows, and where it stands."""
-    name = name_of(entry.claim.result)
-    if entry.claim.result not in RESULTS:
-        return "Your claim"
+    name = theory.name_of(entry.claim.result)
+    if entry.own:
+        return entry.role.capitalize()
     if entry.ours:
         return f"{entry.role.capitalize()} for {name}"
-    in_proof = entry.claim.kind == "step" and not RESULTS[entry.claim.result].prose
+    in_proof = entry.claim.kind == "step" and not theory.results[entry.claim.result].prose
     return f"In the proof of {name}" if in_proof else f"In {name}"
 
 
 def opening(entry: Entry) -> str:
     """How a referee introduces the formula."""
-    if entry.ours or entry.claim.result not in RESULTS:
+    if entry.own:
+        return f"The claim “{entry.claim.title or entry.claim.id}” reads:"
+    if entry.ours:
         return f"{sentence(entry.claim.title or entry.claim.id)} This claim is not the paper's own:"
     quoted = f"“{entry.claim.title}”"
     return "One step reads:" if entry.claim.kind == "step" else f"We read the claim {quoted} as:"
@@ -174,24 +172,24 @@ def refutation(entry: Entry, again: bool = False) -> str:
     return " ".join(sentence(part) for part in parts if part)
 
 
-def reach(finding: Finding, story: Story) -> str:
+def reach(finding: Finding, outline: Outline) -> str:
     """Where else a finding shows, what rests on it, and which results it leaves standing."""
-    parts = []
+    parts, name_of = [], outline.theory.name_of
     if others := [name_of(label) for label in finding.places[1:]]:
         parts.append(f"The same applies in {listed(others)}; the full report gives the mended formula for each.")
     elif more := len(finding.entries) - 1:
         parts.append(f"The same applies to {counted(more, 'further line')} there.")
     if finding.affects:
         parts.append(f"It is used in {listed(map(name_of, finding.affects))}.")
-    standing = [s.name for s in story.results if s.label in finding.places and s.verdict in HOLDING]
+    standing = [s.name for s in outline.results if s.label in finding.places and s.verdict in HOLDING]
     if standing:
         parts.append(f"We found no fault in the statement{'s' * (len(standing) > 1)} of {listed(standing)}.")
     return " ".join(parts)
 
 
-def reading(claim: Claim) -> str:
+def reading(claim: Claim, theory: Theory) -> str:
     """What we read into the claim's notation."""
-    return " ".join(map(sentence, conventions(claim)))
+    return " ".join(map(sentence, theory.reading(claim)))
 
 
 def what_if(report: Report) -> str:
@@ -202,7 +200,7 @@ def what_if(report: Report) -> str:
 
 def supported(row: ConstantRow) -> str:
     if row.supported is None:
-        return "the proofs do not close at this run's value"
+        return "no proof closes at this run's value"
     return row.supported + (f", where {row.binds} binds" if row.binds else ", the end of the range tried")
 
 
@@ -238,10 +236,9 @@ def case(claim: Claim, outcome: Outcome) -> str:
     if witness is None or claim.states.has(Limit):  # no single path shows a limit
         return ""
     room = 40 if outcome.verdict in FAILING else 8
-    trees = [unfold(part, {}) for part in (claim.states, *claim.hypothesis)]
-    names = set().union(*map(free_names, trees))
-    on_path = reads_path(*trees)
-    values = {name: value for name, value in witness.params.items() if NAMES.get(name) in names}
+    problem = Problem.of(claim, {})
+    names, on_path = set().union(*map(free_names, problem.trees)), problem.reads_path
+    values = {name: value for name, value in witness.params.items() if name in map(str, problem.variables)}
     values = {"m0": witness.m0, **values} if on_path or m0 in names else values
     parts = [f"{name} = {_near(value, {'1': '1', '1/2': '1/2'}, room)}" for name, value in values.items()]
     if on_path:

@@ -5,53 +5,52 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from proofs.notation import NAMES
-from proofs.symbols import Constant
+from verify.model.symbols import Constant
+from verify.model.theory import Theory
 
 Markupper = Callable[[str], Markup]
 
-_SYMBOLS = {
-    "lambda*": r"\lambda^*",
-    **{f"lambda{mark}": rf"\lambda{mark}" for mark in ("_1", "_2", "")},
-    **{name.name: name.latex for name in NAMES.values() if not isinstance(name, Constant) and name.name not in "aby"},
-    **{name: name for name in ("e", "f_n", "S_n", "V_n", "W_0", "W_n")},
-    "I_m0": "I_{m_0}",
-    "KL_inf": r"\mathrm{KL}_{\mathrm{inf}}",
-    "E_alpha": r"\mathcal{E}_\alpha",
-}
-_SYMBOL = rf"(?<![A-Za-z_\\])(?:{'|'.join(map(re.escape, _SYMBOLS))})(?!\w)"
-_TERM = rf"[(|]*(?:(?:ln|sqrt) ?[(|]*)*(?:\d*{_SYMBOL}|-?\d+(?:\.\d+)?(?:e-?\d+|e)?)[)|]*"
 _JOINT = r" (?:[<>]=?|[-+=]) |[/^]|(?=\()|(?<=_[a-z]) (?=[A-Z]\b)"
-_FORMULA = re.compile(rf"(?<![\w./'-]){_TERM}(?:(?:{_JOINT}){_TERM})*(?!\w|[-.]\w)")
 
 
-def typeset(text: str, quote: Markupper, math: Markupper) -> Markup:
-    r"""
-    >>> str(typeset("Take beta_l V/5.", Markup, lambda tex: Markup(f"${tex}$")))
-    'Take $\\beta_l V_n/5$.'
-    >>> str(typeset("By B.5 (with V > 0), 1/(1 - m0) <= 2e-9.", Markup, lambda tex: Markup(f"${tex}$")))
-    'By B.5 (with $V_n > 0$), $1/(1 - m_0) \\le 2 \\times 10^{-9}$.'
-    """
-    parts, done = [], 0
-    for found in _FORMULA.finditer(text):
-        start, formula = found.start(), found[0]
-        while formula.count(")") > formula.count("(") and formula.endswith(")"):
-            formula = formula[:-1]
-        while formula.count("(") > formula.count(")") and formula.startswith("("):
-            start, formula = start + 1, formula[1:]
-        if re.search(rf"{_SYMBOL}|\^|\de\d", formula):
-            parts += [quote(text[done:start]), math(_latex(formula))]
-            done = start + len(formula)
-    return Markup().join([*parts, quote(text[done:])])
+class Typesetter:
+    """It finds the formulas in a sentence by a theory's names."""
 
+    def __init__(self, theory: Theory) -> None:
+        names = (name for name in theory.names.values() if not isinstance(name, Constant))
+        self.symbols = {
+            "lambda*": r"\lambda^*",
+            **{f"lambda{mark}": rf"\lambda{mark}" for mark in ("_1", "_2", "")},
+            **{name.name: name.latex for name in names if name.name not in ("a", "b", "y", "X", "binary")},
+            **{name: name for name in ("e", "f_n", "S_n", "V_n", "W_0", "W_n")},
+            "I_m0": "I_{m_0}",
+            "KL_inf": r"\mathrm{KL}_{\mathrm{inf}}",
+            "E_alpha": r"\mathcal{E}_\alpha",
+        }
+        self.symbol = rf"(?<![A-Za-z_\\])(?:{'|'.join(map(re.escape, self.symbols))})(?!\w)"
+        term = rf"[(|]*(?:(?:ln|sqrt) ?[(|]*)*(?:\d*{self.symbol}|-?\d+(?:\.\d+)?(?:e-?\d+|e)?)[)|]*"
+        self.formula = re.compile(rf"(?<![\w./'-]){term}(?:(?:{_JOINT}){term})*(?!\w|[-.]\w)")
 
-def _latex(formula: str) -> str:
-    formula = re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", formula)
-    formula = re.sub(r"\^(-?\d+|\([^()]*\))", r"^{\1}", formula)
-    formula = re.sub(r"sqrt\(([^()]*)\)", r"\\sqrt{\1}", formula)
-    formula = re.sub(r"(?<!\\)sqrt", r"\\surd", formula).replace("ln ", r"\ln ").replace("ln(", r"\ln(")
-    formula = re.sub(_SYMBOL, lambda found: _SYMBOLS[found[0]], formula)
-    return re.sub(r"(?<![\d.])1 \\times ", "", formula).replace("<=", r"\le").replace(">=", r"\ge")
+    def __call__(self, text: str, quote: Markupper, math: Markupper) -> Markup:
+        parts, done = [], 0
+        for found in self.formula.finditer(text):
+            start, formula = found.start(), found[0]
+            while formula.count(")") > formula.count("(") and formula.endswith(")"):
+                formula = formula[:-1]
+            while formula.count("(") > formula.count(")") and formula.startswith("("):
+                start, formula = start + 1, formula[1:]
+            if re.search(rf"{self.symbol}|\^|\de\d", formula):
+                parts += [quote(text[done:start]), math(self._latex(formula))]
+                done = start + len(formula)
+        return Markup().join([*parts, quote(text[done:])])
+
+    def _latex(self, formula: str) -> str:
+        formula = re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", formula)
+        formula = re.sub(r"\^(-?\d+|\([^()]*\))", r"^{\1}", formula)
+        formula = re.sub(r"sqrt\(([^()]*)\)", r"\\sqrt{\1}", formula)
+        formula = re.sub(r"(?<!\\)sqrt", r"\\surd", formula).replace("ln ", r"\ln ").replace("ln(", r"\ln(")
+        formula = re.sub(self.symbol, lambda found: self.symbols[found[0]], formula)
+        return re.sub(r"(?<![\d.])1 \\times ", "", formula).replace("<=", r"\le").replace(">=", r"\ge")
 
 
 # Only what could start emphasis, code, a formula, a tag, a link, a mention, an emoji, a table cell or a block.

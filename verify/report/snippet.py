@@ -10,11 +10,6 @@ import sympy
 from gmpy2 import mpq
 from sympy import Basic, Symbol, evaluate
 
-from proofs import notation
-from proofs.claim import Claim
-from proofs.constants import CONSTANTS
-from proofs.priors import OJ, PRIORS, UNIFORM, Prior, lam
-from proofs.symbols import Name, build
 from verify.audit.model import FAILING, Outcome
 from verify.audit.witness import in_digits, to_case
 from verify.decide import Case
@@ -23,10 +18,13 @@ from verify.decide.orders import Order, vertices
 from verify.decide.reals import finite
 from verify.decide.walk import Truth, Walker, walkers
 from verify.language.text import text
-from verify.language.unfold import Problem, Settings, unfold
+from verify.language.unfold import Problem, Settings, free_names, spelt_out, unfold
+from verify.model import functions, game
+from verify.model.claim import Claim
+from verify.model.game import Interval, Prior, lam
+from verify.model.symbols import Condition, Constant, Definition, Name, Variable, build, substitute
 from verify.report.snippet_head import assemble, number_source, path_source
 
-_KEPT = {"f", *notation.NAMES} - {name.name for name in notation.CONDITIONS}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -35,6 +33,9 @@ def snippet(claim: Claim, outcome: Outcome, settings: Settings) -> str:
     if outcome.verdict not in FAILING or outcome.witness is None:
         return ""
     problem, case = Problem.of(claim, settings), to_case(outcome.witness)
+    beyond = functions.lgamma, functions.rgamma, game.highest, game.lowest, sympy.Integral
+    if any(tree.has(*beyond) for tree in problem.trees):
+        return ""
     for walker in walkers(problem, case, Intervals):
         try:
             with walker.known.arithmetic.working():
@@ -49,6 +50,12 @@ def _as_mpf(source: str) -> str:
     return source if re.search("[a-z]", source) and " if " not in source else f"mpf({source})"
 
 
+def _mass_to(prior: Prior) -> Basic:
+    if prior.mass_to is None:
+        raise Unknown("plain quadrature needs the prior's mass in closed form")
+    return prior.mass_to
+
+
 def _is_one(node: Basic) -> bool:
     return node == 1 or bool(node.is_Pow and node.base == 1 and node.exp == -1)
 
@@ -58,10 +65,6 @@ class _Writer:
 
     def __init__(self, walker: Walker, case: Case) -> None:
         self.walker, self.case, self.settings = walker, case, walker.problem.settings
-        # Each constant gets a line of its own.
-        self.constants = {
-            name: Name(name, "", "", self.settings.get(name, c.definition)) for name, c in CONSTANTS.items()
-        }
         self.lines: list[str] = []
         self.defined: set[str] = {"m0"}
         self.priors: dict[str, str] = {}
@@ -83,7 +86,14 @@ class _Writer:
         return assemble("\n".join([*self.priors.values(), *dict.fromkeys(self.lines)]), self.case, self.lost)
 
     def unfolded(self, node: Basic) -> Basic:
-        return unfold(node, self.constants, _KEPT)
+        """Each name gets a line of its own, unless it is a condition or depends on one observation."""
+        plain = unfold(node, {}, [game.f, Constant, Definition])
+        inline = {
+            name: name.definition
+            for name in plain.atoms(Definition)
+            if isinstance(name, Condition) or game.y in free_names(spelt_out(name, game.y))
+        }
+        return self.unfolded(substitute(plain, inline)) if inline else plain
 
     def value(self, node: Basic) -> Any:
         """None where it is undefined."""
@@ -134,10 +144,7 @@ class _Writer:
 
     def ville(self, order: Order) -> None:
         wealths = [
-            f"f({self.best(wealth.name)})"
-            if wealth.name.startswith("lnW_star")
-            else self.source(unfold(wealth, self.constants, {"f"}), fixed=False)
-            for wealth in self.walker.problem.villes
+            self.source(unfold(wealth, {}, [game.f, Constant]), fixed=False) for wealth in self.walker.problem.villes
         ]
         self.lines += [
             "# The Ville event. Log-wealth is convex in the counts, and these paths span every prefix of the order.",
@@ -169,7 +176,7 @@ class _Writer:
 
     def undefined(self, node: Basic) -> None:
         """Assert the innermost reason why there is no value."""
-        if isinstance(node, notation.total):
+        if isinstance(node, game.total):
             outer = self.walker
             for x, _ in self.case.path.counts:
                 self.walker = Walker(outer.problem, outer.params | {"y": mpq(x - self.case.path.m0)}, outer.known)
@@ -181,21 +188,21 @@ class _Writer:
         if isinstance(node, Name):
             return self.undefined(self.unfolded(node.definition))
         logical = isinstance(node, sympy.And | sympy.Or | sympy.Not)
-        for part in node.args[isinstance(node, notation.Mixed) :]:
+        for part in node.args[isinstance(node, game.Mixed | game.Mass) :]:
             if (self.truth(part) if logical else self.value(part)) is None:
                 return self.undefined(part)
         self.lines.append(f"assert {self.cause(node)}")
         return None
 
     def cause(self, node: Basic) -> str:
-        if isinstance(node, notation.Mixed):
-            low, high = self.support(PRIORS[node.args[0].name])
+        if isinstance(node, game.Mixed | game.Mass):
+            low, high = self.support(node.args[0].prior)
             ends = ", ".join(map(self.source, node.args[1:]))
             return f"min({ends}) < {low} or max({ends}) > {high}  # an integral runs outside its prior's support"
         first = self.source(node.args[0])
-        if isinstance(node, notation.f) and not finite(self.value(node.args[0])):
+        if isinstance(node, game.f) and not finite(self.value(node.args[0])):
             return f"abs({first}) == inf  # the claim takes it as a bet"
-        if isinstance(node, notation.f):
+        if isinstance(node, game.f):
             return f"total(lambda y, bet={first}: 1 - bet*y < 0) > 0  # a bet makes a factor of the wealth negative"
         if isinstance(node, sympy.log):
             return f"{first} < 0  # the claim takes its logarithm"
@@ -216,19 +223,19 @@ class _Writer:
                 return value
         raise Unknown("no branch applies")
 
-    def support(self, prior: Prior) -> tuple[str, str]:
-        return ("mpf(-1)", "mpf(1)") if prior is OJ else (self.source(prior.lo), self.source(prior.hi))
+    def support(self, interval: Interval) -> tuple[str, str]:
+        return _as_mpf(self.source(self.unfolded(interval.lo))), _as_mpf(self.source(self.unfolded(interval.hi)))
 
-    def best(self, name: str) -> str:
-        return f"best({', '.join(self.support(OJ if name.endswith('_oj') else UNIFORM))})"
+    def best(self, bet: Name) -> str:
+        return f"best({', '.join(self.support(bet.interval))})"
 
     def best_bet(self, bet: Name) -> None:
         if not isinstance(value := self.value(bet), mpq):
-            self.define(bet.name, self.best(bet.name))
+            self.define(bet.name, self.best(bet))
             return
         self.define(bet.name, number_source(value))
         if self.case.path.V:  # otherwise it is 0 by convention
-            self.lines.append(f"assert almosteq({bet.name}, {self.best(bet.name)}, 1e-20)")
+            self.lines.append(f"assert almosteq({bet.name}, {self.best(bet)}, 1e-20)")
 
     def source(self, node: Basic, fixed: bool = True) -> str:
         """Python for a node. It is not `fixed` where a loop or a function binds one of its names."""
@@ -240,16 +247,19 @@ class _Writer:
         if node.is_Rational:
             return node if node.is_Integer and abs(node.p) < 10**5 else Symbol(number_source(Fraction(node.p, node.q)))
         if isinstance(node, Name):
-            if node.name not in self.defined and node not in notation.VARIABLES:
+            if node.name not in self.defined and not isinstance(node, Variable):
                 if node.definition is not None:
-                    self.define(node.name, self.source(self.unfolded(node.definition)))
+                    self.define(node.name, self.source(self.unfolded(self.settings.get(node.name, node.definition))))
                 else:
                     self.best_bet(node)
             return Symbol(node.name)
-        if isinstance(node, notation.total):
+        if isinstance(node, game.total):
             return Symbol(f"total(lambda y: {self.source(node.args[0], fixed=False)})")
-        if isinstance(node, notation.Mixed):
-            return self.mixed(PRIORS[node.args[0].name], node.args[1], node.args[2], fixed)
+        if isinstance(node, game.Mixed):
+            return self.mixed(node.args[0].prior, node.args[1], node.args[2], fixed)
+        if isinstance(node, game.Mass):
+            start, end = (substitute(self.unfolded(_mass_to(node.args[0].prior)), {lam: bet}) for bet in node.args[1:])
+            return self.translate(end - start, fixed)
         if isinstance(node, sympy.Piecewise) and fixed:
             return self.translate(self.branch(node), fixed)
         if node.is_Pow and fixed and self.value(node.exp) == 0 and self.value(node) == 1:
@@ -267,8 +277,7 @@ class _Writer:
 
     def mixed(self, prior: Prior, start: Basic, end: Basic, fixed: bool) -> Basic:
         if prior.name not in self.priors:
-            with evaluate(False):
-                trees = prior.density, prior.mass_to(lam)
+            trees = prior.density, _mass_to(prior)
             density, mass = (self.source(self.unfolded(tree), fixed=False) for tree in trees)
             self.priors[prior.name] = (
                 f"{prior.name} = (  # a prior's density, and its mass from 0 to lam\n"

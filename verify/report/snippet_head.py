@@ -6,7 +6,7 @@ from fractions import Fraction
 from verify.decide import Case
 from verify.wealth.path import Path
 
-_IMPORTS = ("almosteq", "chop", "e", "exp", "fsum", "inf", "isnan", "ln", "mp", "mpf", "nstr", "quad", "sqrt")
+_IMPORTS = ("almosteq", "chop", "e", "exp", "fsum", "inf", "isnan", "ln", "mp", "mpf", "nstr", "pi", "quad", "sqrt")
 _HELPERS = {
     "total": """\
 def total(g):  # over the path, of a function of y = X - m0

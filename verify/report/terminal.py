@@ -1,7 +1,7 @@
 """What the commands print. Every string goes in as `Text`, so Rich reads no markup in it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from rich.console import Group, RenderableType
@@ -9,15 +9,15 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from proofs.claim import Claim
-from proofs.constants import CONSTANTS
 from verify.audit.budgets import DOMAIN
 from verify.audit.model import FAILING, ConstantRow, Outcome, Report
 from verify.language.text import hypothesis_text, text
+from verify.model.claim import Claim
+from verify.model.theory import Theory
 from verify.report import phrases
 from verify.report.numbers import rounded, thousands
+from verify.report.outline import Entry, Finding, Outline, Section
 from verify.report.phrases import counted, printable
-from verify.report.story import Entry, Finding, Section, Story, name_of
 
 SCREEN = 22  # the lines of a 24-line screen that the command's last line and the prompt leave
 WIDTH = 80
@@ -30,47 +30,52 @@ _STYLES = {
 }
 
 
-def summary(report: Report, claims: Mapping[str, Claim]) -> RenderableType:
+def summary(report: Report, theory: Theory) -> RenderableType:
     """Findings, then a row a claim. The whole paper gets a row a result, and fits one screen."""
-    story = Story(report, claims)
-    count = f"{counted(len(story.entries), 'claim')}, {counted(len(story.findings), 'finding')}"
-    head = [_line(f"{report.paper}: {count}." + " These claims fail:" * bool(story.findings), "bold")]
-    if not story.whole:
-        findings = [part for finding in story.findings for part in _finding(finding)]
-        changes = list(_changes(story))
-        return Group(*changes, *head, *findings, Text(), _claims(story.entries.values()))
+    outline = Outline(report, theory)
+    count = f"{counted(len(outline.entries), 'claim')}, {counted(len(outline.findings), 'finding')}"
+    head = [_line(f"{report.title or report.paper}: {count}." + " These claims fail:" * bool(outline.findings), "bold")]
+    if not outline.whole:
+        findings = [part for finding in outline.findings for part in _finding(finding)]
+        changes = list(_changes(outline))
+        return Group(*changes, *head, *findings, Text(), _claims(outline.entries.values()))
 
-    table, height = _results(story.results)
-    own: list[RenderableType] = [Text(), _claims(story.own)] if story.own else []
-    unsettled = ", ".join(entry.claim.id for entry in story.unsettled)
-    head = [*_changes(story), *[_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled), *head]
-    return Group(*head, *_brief_findings(story.findings, SCREEN - len(head) - height), table, *own)
+    table, height = _results(outline.results)
+    own: list[RenderableType] = [Text(), _claims(outline.own)] if outline.own else []
+    unsettled = ", ".join(entry.claim.id for entry in outline.unsettled)
+    head = [*_changes(outline), *[_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled), *head]
+    return Group(*head, *_brief_findings(outline.findings, SCREEN - len(head) - height), table, *own)
 
 
-def explain(label: str, report: Report, claims: Mapping[str, Claim]) -> RenderableType:
+def explain(label: str, report: Report, theory: Theory) -> RenderableType:
     """One result: its statements with their evidence, then its proof link by link."""
-    story = Story(report, claims)
-    section = story.sections[story.entries[label].claim.result if label in story.entries else label]
+    outline = Outline(report, theory)
+    section = outline.sections[outline.entries[label].claim.result if label in outline.entries else label]
     parts: list[RenderableType] = [
-        *_changes(story),
-        _line(f"{section.name}: {section.title}", "bold"),
+        *_changes(outline),
+        _line(f"{section.name}: {section.title or theory.title}", "bold"),
     ]
-    if label in story.complete:
-        parts.append(_verdict(section.status) + _line(f"  {phrases.standing(section, story)}".rstrip()))
+    if label in outline.complete:
+        parts.append(_verdict(section.status) + _line(f"  {phrases.standing(section, outline)}".rstrip()))
     for entry in section.shown:
-        parts += [Text(), _entry(entry, report, full=True)]
+        parts += [Text(), _entry(entry, outline, full=True)]
     if section.chain:
         parts += [Text(), _line(f"Proof, link by link: {phrases.tallied(section.chain)}", "bold")]
-        parts += [_entry(entry, report, full=entry.failing) for entry in section.chain]
+        parts += [_entry(entry, outline, full=entry.failing) for entry in section.chain]
+    if section.label not in theory.results:
+        return Group(*parts)
     related = [("Uses", section.uses), ("Used by", section.used_by)]
     return Group(
-        *parts, Text(), _fields((key, ", ".join(map(name_of, to)) or "no other result") for key, to in related)
+        *parts, Text(), _fields((key, ", ".join(map(theory.name_of, to)) or "no other result") for key, to in related)
     )
 
 
-def one_claim(outcome: Outcome, claim: Claim) -> RenderableType:
+def one_claim(outcome: Outcome, claim: Claim, theory: Theory) -> RenderableType:
     """The verdict on a single claim, with its evidence."""
-    details = [*_details(Entry(claim, outcome), True), *[("searched", DOMAIN)] * (outcome.verdict not in FAILING)]
+    details = [
+        *_details(Entry(claim, outcome), theory, True),
+        *[("searched", DOMAIN)] * (outcome.verdict not in FAILING),
+    ]
     return Group(_verdict(outcome.verdict), Padding(_fields(details), (0, 0, 0, 2)))
 
 
@@ -113,15 +118,15 @@ def _fields(pairs: Iterable[tuple[str, str]]) -> Table:
     return table
 
 
-def _changes(story: Story) -> Iterator[Text]:
+def _changes(outline: Outline) -> Iterator[Text]:
     """The mark of a what-if run, and what changed. For the whole paper, a line for each kind of change."""
-    if story.report.settings:
-        yield _line(f"WHAT IF {phrases.what_if(story.report)}", "bold yellow")
-        for before, now, names in story.changes:
+    if outline.report.settings:
+        yield _line(f"WHAT IF {phrases.what_if(outline.report)}", "bold yellow")
+        for before, now, names in outline.changes:
             results = ", ".join(dict.fromkeys(name.partition("/")[0] for name in names))
             every = f"  {before} -> {now}: {', '.join(names)}"
             short = f"  {before} -> {now}: {len(names)} in {results}"
-            yield _line(short, fit=True) if story.whole and len(every) > WIDTH else _line(every)
+            yield _line(short, fit=True) if outline.whole and len(every) > WIDTH else _line(every)
 
 
 def _brief_findings(findings: Sequence[Finding], room: int) -> Iterator[Text]:
@@ -181,7 +186,7 @@ def _results(sections: Sequence[Section]) -> tuple[RenderableType, int]:
             f"{failing}/{len(section.statements)}" if failing else slack,
         ]
 
-    numbered = [section for section in sections if phrases.short_name(section.label) == section.label]
+    numbered = [section for section in sections if section.theory.short_name(section.label) == section.label]
     half = (len(numbered) + 1) // 2
     rows = list(zip_longest(numbered[:half], numbered[half:], (s for s in sections if s not in numbered)))
     table = _table(*("", "verdict", "cases", "slack") * 2, "", "verdict")
@@ -191,38 +196,42 @@ def _results(sections: Sequence[Section]) -> tuple[RenderableType, int]:
     return Group(table, key), len(rows) + 2
 
 
-def _entry(entry: Entry, report: Report, full: bool) -> RenderableType:
+def _entry(entry: Entry, outline: Outline, full: bool) -> RenderableType:
     head = _verdict(entry.verdict) + _line(f"  {entry.claim.id} ({entry.role}): {entry.claim.title}")
     formulas = ("states", "given", "we add")
-    details = ((key, _with_values(line, report) if key in formulas else line) for key, line in _details(entry, full))
+    details = (
+        (key, _with_values(line, outline) if key in formulas else line)
+        for key, line in _details(entry, outline.theory, full)
+    )
     return Group(head, Padding(_fields(details), (0, 0, 0, 2)))
 
 
-def _with_values(formula: str, report: Report) -> str:
+def _with_values(formula: str, outline: Outline) -> str:
     """The constants as numbers, as on the page."""
 
     def value(found: re.Match[str]) -> str:
-        if found[0] not in CONSTANTS:
+        if found[0] not in outline.theory.constants:
             return found[0]
-        number = report.settings.get(found[0]) or text(CONSTANTS[found[0]].definition)
+        number = outline.report.settings.get(found[0]) or text(outline.theory.constants[found[0]].definition)
         bracketed = formula[: found.start()].endswith("(") and formula[found.end() :].startswith(")")
         return number if bracketed or number.isdigit() else f"({number})"
 
     return re.sub(r"\w+", value, formula)
 
 
-def _details(entry: Entry, full: bool) -> Iterator[tuple[str, str]]:
+def _details(entry: Entry, theory: Theory, full: bool) -> Iterator[tuple[str, str]]:
     claim, outcome = entry.claim, entry.outcome
     yield "for some", ", ".join(map(str, claim.exists))
     yield "states", text(claim.states)
     yield "given", hypothesis_text(claim.given)
     yield "we add", hypothesis_text(claim.added)
-    yield "reading", phrases.reading(claim)
+    yield "reading", phrases.reading(claim, theory)
     yield "note", claim.note
     if outcome is None:
         yield "because", f"{claim.void_by} shows this case to be empty"
         return
     if full:
+        yield "where", "; ".join(f"{name}: {meaning}" for name, meaning in outcome.meanings.items() if meaning)
         yield "evidence", phrases.evidence(outcome)
         yield "witness" if entry.failing else "tightest", phrases.case(claim, outcome)
         yield "there", phrases.sides(outcome)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,8 +10,10 @@ from latex2mathml.converter import convert
 from markupsafe import Markup
 from sympy import sympify
 
-from proofs.claim import Claim, Family
 from verify.language.latex import BREAK, Binds, Printer, abbreviations
+from verify.model.claim import Claim, Family
+from verify.model.symbols import Variable
+from verify.model.theory import Theory
 
 LINE = 130  # characters of LaTeX that fill a line of a display
 
@@ -96,3 +99,14 @@ def lines(formula: str) -> str:
     if len(rows) == 1:
         return one_line(formula)
     return "\\begin{aligned}\n&" + one_line(" \\\\\0&\\quad".join(rows)).replace("\0", "\n") + "\n\\end{aligned}"
+
+
+def declarations(theory: Theory, printer: Printer) -> Iterator[tuple[str, str]]:
+    """Each name that a document declares, with LaTeX for what it stands for."""
+    for name in sorted(theory.declared.names if theory.declared else (), key=str.casefold):
+        symbol = theory.functions.get(name) or theory.names[name]
+        if isinstance(symbol, Variable):
+            ranges = [part.flat for part in printer.conditions(symbol.domain)]
+            yield name, r",\ ".join(ranges) or rf"{symbol.latex} \in \mathbb{{R}}"
+        else:
+            yield name, printer.definition(symbol)

@@ -1,4 +1,4 @@
-"""The files written beside report.json. Each is a template over the same `Story`."""
+"""The files written beside report.json. Each is a template over the same `Outline`."""
 
 import re
 from base64 import b64encode
@@ -9,27 +9,29 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from proofs.claim import Claim
-from proofs.notation import NAMES
-from proofs.paper import EDITORIAL, NOT_CHECKED, RESULTS
 from verify.audit.model import Report
 from verify.audit.workers import Workers, engine
+from verify.language.claims import read, read_settings
 from verify.language.latex import Printer, latex
-from verify.language.own import read_settings
-from verify.language.parse import parse
-from verify.report import numbers, phrases, prose, story, typeset
-from verify.report.figures import FIGURES, Caption, draw
+from verify.model.game import Aggregate, BestBet, BestWealth, Mixture, Regret
+from verify.model.theory import Theory
+from verify.report import numbers, phrases, prose, typeset
+from verify.report.figures import draw
+from verify.report.outline import MARKS, Entry, Outline
 from verify.report.snippet import snippet
 
+_EXPLAINED = (BestBet, BestWealth, Mixture, Aggregate, Regret)
 
-def views(report: Report, claims: Mapping[str, Claim], workers: Workers | None = None) -> dict[str, bytes]:
+
+def views(report: Report, theory: Theory, workers: Workers | None = None) -> dict[str, bytes]:
     """Every view, by relative file name. A worker draws the figures while this process writes the pages."""
     with engine():
-        told = story.Story(report, claims)
-    captions = FIGURES if told.whole and not report.settings else {}
+        told = Outline(report, theory)
+    captions = theory.figures if told.whole and not report.settings else {}
     written: dict[str, bytes] = {}
     (figures,) = (workers if workers and captions else Workers(jobs=1)).run(
-        [partial(_figures, list(captions), report)], meanwhile=lambda: written.update(_pages(report, told, captions))
+        [partial(_figures, list(captions), report, theory)],
+        meanwhile=lambda: written.update(_pages(report, told, captions)),
     )
     for name, image in figures.items():  # the web page is one file
         inline = b'<img src="data:image/svg+xml;base64,%s"' % b64encode(image)
@@ -37,56 +39,60 @@ def views(report: Report, claims: Mapping[str, Claim], workers: Workers | None =
     return {**written, **figures}
 
 
-def pages(whole: bool) -> list[str]:
+def pages(theory: Theory, whole: bool) -> list[str]:
     """The names of the views. Only an audit of the `whole` paper as printed has figures."""
     return [
         "report.html",
         "junit.xml",
         "report.md",
         "referee.md",
-        *(f"figures/{name}.svg" for name in FIGURES if whole),
+        *(f"figures/{name}.svg" for name in theory.figures if whole),
     ]
 
 
-def _figures(names: list[str], report: Report) -> dict[str, bytes]:
-    return {f"figures/{name}.svg": draw(name, report) for name in names}
+def _figures(names: list[str], report: Report, theory: Theory) -> dict[str, bytes]:
+    return {f"figures/{name}.svg": draw(name, report, theory) for name in names}
 
 
-def _pages(report: Report, told: story.Story, captions: Mapping[str, Caption]) -> dict[str, bytes]:
-    settings = read_settings(report.settings)
+def _pages(report: Report, told: Outline, captions: Mapping[str, object]) -> dict[str, bytes]:
+    theory = told.theory
+    settings = read_settings(theory, report.settings)
     printer = Printer(settings)
     context = {
-        "story": told,
+        "outline": told,
+        "theory": theory,
         "report": report,
         "say": phrases,
-        "name_of": story.name_of,
-        "marks": story.MARKS,
+        "marks": MARKS,
         "figures": captions,
         "display": partial(typeset.display, printer=printer),
         "snippet": lambda entry: snippet(entry.claim, entry.outcome, settings),
-        "notation": [name for name in NAMES.values() if name.name.startswith(("R_", "lnW_", "lam_"))],
-        "not_checked": NOT_CHECKED if told.results else (),
-        "editorial": EDITORIAL if told.whole else (),
+        "notation": [name for name in theory.names.values() if isinstance(name, _EXPLAINED)] * bool(told.results),
+        "declared": list(typeset.declarations(theory, printer)),
+        "not_checked": theory.not_checked if told.results else (),
+        "editorial": theory.editorial if told.whole else (),
     }
-    web = _environment(escape, typeset.mathml)
-    kinds = {
-        "report.html": web,
-        "junit.xml": web,
-        "report.md": _environment(prose.markdown, lambda formula: Markup(f"$`{typeset.one_line(formula)}`$")),
-        "referee.md": _environment(prose.markdown, lambda formula: Markup(f"${typeset.one_line(formula)}$")),
+    web = _environment(theory, escape, typeset.mathml)
+    github = _environment(theory, prose.markdown, lambda formula: Markup(f"$`{typeset.one_line(formula)}`$"))
+    plain = _environment(theory, prose.markdown, lambda formula: Markup(f"${typeset.one_line(formula)}$"))
+    rendered = {
+        "report.html": web.get_template("report.j2").render(context, medium="html.j2"),
+        "junit.xml": web.get_template("junit.xml.j2").render(context),
+        "report.md": github.get_template("report.j2").render(context, medium="markdown.j2"),
+        "referee.md": plain.get_template("referee.md.j2").render(context),
     }
-    return {name: kind.get_template(f"{name}.j2").render(context).encode() for name, kind in kinds.items()}
+    return {name: re.sub(r"\n{3,}", "\n\n", page).encode() for name, page in rendered.items()}
 
 
-def _environment(quote: prose.Markupper, math: prose.Markupper) -> Environment:
+def _environment(theory: Theory, quote: prose.Markupper, math: prose.Markupper) -> Environment:
     """Whatever a template prints goes through `quote`, unless it is Markup already."""
+    typesetter = prose.Typesetter(theory)
 
     def finalize(value: Any) -> Markup:
         return value if isinstance(value, Markup) else quote(phrases.printable(str(value)))
 
-    def ours(text: str, entry: story.Entry | None = None) -> Markup:
-        users = entry is not None and entry.claim.result not in RESULTS
-        return finalize(text) if users else prose.typeset(text, finalize, math)
+    def ours(text: str, entry: Entry | None = None) -> Markup:
+        return finalize(text) if entry and entry.own else typesetter(text, finalize, math)
 
     environment = Environment(
         loader=PackageLoader("verify.report"),
@@ -104,13 +110,12 @@ def _environment(quote: prose.Markupper, math: prose.Markupper) -> Environment:
         "anchor": _anchor,
         "commas": lambda count: f"{count:,}" if count else "",
         "sentence": phrases.sentence,
-        "name_of": story.name_of,
-        "short_name": phrases.short_name,
         "prose": ours,
-        "value": lambda text: math(latex(parse(text))),
+        "value": lambda text: math(latex(read(theory, text))),
         "listing": lambda code: escape(_listing(code)),
         "fenced": lambda code: Markup(f"````python\n{_listing(code)}\n````"),
     }
+    environment.tests["lesser"] = lambda entry: not entry.own and (entry.ours or entry.claim.kind == "step")
     return environment
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import islice, product
 
-from flint import fmpq_mpoly_ctx
 from sympy import (
     Abs,
     Add,
@@ -17,22 +16,20 @@ from sympy import (
     Mul,
     Or,
     Piecewise,
-    Pow,
     Rational,
     evaluate,
     oo,
     preorder_traversal,
 )
 
-from proofs.notation import y
-from proofs.symbols import build, substitute
+from verify.calculus.polynomials import NotRational, factored
 from verify.language.conditions import positively
 from verify.language.unfold import Problem, free_names
-from verify.search.polynomials import NotRational, Poly, Quotient, quotient
+from verify.model.game import y
+from verify.model.symbols import build, substitute
 from verify.search.screen import is_constant, names_an_end
 
 MOST = 64  # alternatives of one hypothesis
-_RING = fmpq_mpoly_ctx.get(("v", 16), "lex")
 
 Conjunction = tuple[Basic, ...]
 
@@ -82,37 +79,26 @@ def _by_cases(equation: Basic) -> list[Conjunction]:
 
 def _by_factors(equation: Basic) -> list[Conjunction]:
     """A product is 0 where one of its factors is."""
-    atoms: dict[Basic, int] = {}
-
-    def atom(node: Basic) -> Quotient:
-        if atoms.setdefault(node, len(atoms)) >= _RING.nvars():
-            raise NotRational
-        return _RING.gen(atoms[node]), _RING.constant(1)
-
     try:
-        top, _ = quotient(equation.lhs - equation.rhs, _RING.constant(1), atom)
+        factors = [
+            pair for pair in factored(equation.lhs - equation.rhs)[1] if pair[1] > 0 and not is_constant(pair[0])
+        ]
     except NotRational:
         return [(equation,)]
-    zeros = [_solved(factor, list(atoms)) for factor, _ in top.factor()[1]]
-    zeros = [zero for zero in zeros if not is_constant(zero)]
-    plain = len(zeros) == 1 and any(side.is_Symbol for side in equation.args)
-    if plain or not zeros or (len(zeros) == 1 and not zeros[0].lhs.is_Symbol and top.factor()[1][0][1] == 1):
+    zeros = [_solved(factor) for factor, _ in factors]
+    solved = len(zeros) == 1 and (factors[0][1] > 1 or zeros[0].lhs.is_Symbol)
+    if len(zeros) < 2 and (not solved or any(side.is_Symbol for side in equation.args)):
         return [(equation,)]
     # Clearing denominators has lost that both sides have values.
     defined = tuple(side > -oo for side in equation.args if not side.is_polynomial())
     return [(zero, *defined) for zero in zeros]
 
 
-def _solved(factor: Poly, atoms: list[Basic]) -> Basic:
-    """That the factor is 0; as `atom == number`, if it can be so written."""
-    terms = {tuple(map(int, powers)): Rational(int(c.p), int(c.q)) for powers, c in factor.terms()}
-    constant = terms.pop((0,) * _RING.nvars(), Rational(0))
-    opposite = Rational(-constant.p, constant.q)
-    if len(terms) == 1 and factor.total_degree() == 1:
-        ((powers, c),) = terms.items()
-        return Eq(atoms[powers.index(1)], Rational(opposite.p * c.q, opposite.q * c.p))
-    monomials = (
-        Mul(c, *(atom if k == 1 else Pow(atom, k) for atom, k in zip(atoms, powers, strict=False) if k))
-        for powers, c in terms.items()
-    )
-    return Eq(Add(*monomials), opposite)
+def _solved(factor: Basic) -> Basic:
+    """That the factor is 0, with its number on the right: `x == 3/2` for 2*x - 3."""
+    if not (factor.is_Add and factor.args[-1].is_Rational):
+        return Eq(factor, 0)
+    *terms, constant = factor.args
+    if len(terms) == 1 and terms[0].is_Mul and terms[0].args[0].is_Rational:
+        return Eq(Mul(*terms[0].args[1:]), Rational(-constant.p, terms[0].args[0].p))
+    return Eq(Add(*terms), Rational(-constant.p))

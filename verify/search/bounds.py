@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy
 from sympy import Abs, Add, Basic, Mul, Pow, evaluate, exp, log
 
-from proofs.symbols import Name
+from verify.model.symbols import Variable
 from verify.search.screen import contains, is_constant
 
 
@@ -74,4 +74,4 @@ def _undo(name: Basic, side: Basic, bound: Bound) -> Iterator[Bound]:
 
 
 def _positive(name: Basic) -> bool:
-    return isinstance(name, Name) and any(part.rel_op == ">" and part.args == (name, 0) for part in name.domain)
+    return isinstance(name, Variable) and any(part.rel_op == ">" and part.args == (name, 0) for part in name.domain)

@@ -7,8 +7,8 @@ import sympy
 from numpy.random import Generator
 from sympy import Basic
 
-from proofs.notation import CONDITIONS
 from verify.language.conditions import conjuncts
+from verify.model.symbols import Condition
 from verify.search import genes as g
 from verify.search.sampling import OFF
 from verify.search.space import Space
@@ -22,8 +22,8 @@ OUTSIDE = 1e210  # scores from here up are distances to the hypothesis
 class Aim:
     """The slack of one part of a claim: as it is, over the size of the sides, or over its response to a `site`.
 
-    A slack that vanishes in some limit draws a search there, and away from where a constant is too small.
-    Over its response to that constant, it is least just where the constant is most in demand.
+    A slack that vanishes in some limit draws a search there, and away from where a constant is too small. Divided by
+    its derivative in that constant, the slack says how far the constant could move before this case fails.
     """
 
     part: Basic
@@ -53,7 +53,7 @@ def _sites(node: Basic, term: bool = True) -> list[Basic]:
     """The numbers in a claim, and the terms of its sides."""
     if node.is_Rational:
         return [node] if abs(node) != 1 and node != 0 else []
-    if node in CONDITIONS:
+    if isinstance(node, Condition | sympy.Integral):
         return []
     opens = not isinstance(node, sympy.Expr) or node.is_Add
     args = node.args[:1] if node.is_Pow else node.args

@@ -8,8 +8,8 @@ from math import ceil, floor, isqrt, lcm
 import numpy as np
 from numpy.random import Generator
 
-from proofs import notation
 from verify.decide import Case
+from verify.model import game
 from verify.search.bounds import Bound
 from verify.search.genes import HALF, LONGEST, Range
 from verify.search.sampling import sample
@@ -61,12 +61,12 @@ def drawn(space: Space, rng: Generator, size: int) -> Iterator[Case]:
 
     paths = sample(rng, size, 3 * space.has_path, space.region)
     for genes in np.concatenate([space.sample(rng, size), paths]).T:
-        case, (low, high) = space.case(genes), space.limits[notation.m0]
+        case, (low, high) = space.case(genes), space.limits[game.m0]
         if not (low or 0) <= case.path.m0 <= (high or 1):
             mean = inside((max(low or Fraction(0), Fraction(0)), min(high or ONE, ONE)), case.path.m0)
             case = with_m0(case, mean) if 0 < mean < 1 else case
-        if case.path.n and any(ends := [end for end in space.limits[notation.n] if end and end > LONGEST]):
-            length = floor(ends[rng.integers(len(ends))]) + (ends[0] == space.limits[notation.n][0])
+        if case.path.n and any(ends := [end for end in space.limits[game.n] if end and end > LONGEST]):
+            length = floor(ends[rng.integers(len(ends))]) + (ends[0] == space.limits[game.n][0])
             runs = [(x, count * (length // case.path.n)) for x, count in case.path.counts]
             case = Case(Path.of(case.path.m0, [*runs, (runs[0][0], length % case.path.n)]), case.params)
         for name in space.ends(case):

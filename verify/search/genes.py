@@ -39,6 +39,7 @@ class Region:
     n: Range = (None, None)
     S: Range = (None, None)
     still: bool = False  # V == 0
+    binary: bool = False  # every observation is 0 or 1
 
     @property
     def lengths(self) -> tuple[int, int]:
@@ -99,7 +100,7 @@ def _decode(genes: Array, region: Region) -> tuple[Paths, Array]:
     if len(genes) == HEAD:
         none = np.zeros((1, len(m0)))
         return Paths(m0, rest, none, none + 1, none, none, none[0], none[0], none[0] + NOISE), none[0] > 0
-    sizes = np.minimum(genes[SIZES], 0)
+    sizes = np.minimum(genes[SIZES], 0) * (not region.binary)
     share = np.where(sizes > NIL, np.exp(sizes), 0) * (not region.still)
     y, gap = share * np.where(genes[SIDES] > 0, rest, -m0), np.where(share > 0, 0 - np.expm1(sizes), 1)
     counts = np.rint(np.exp(np.minimum(genes[COUNTS], 240)))
@@ -125,6 +126,7 @@ def _decode(genes: Array, region: Region) -> tuple[Paths, Array]:
     wanted = np.ceil((S - drift) / (share[0] * end) * (1 + 1e-10))
     steered = ((steer != FREE) | (low == high)) & (wanted >= 1) & (wanted < 1e200)
     counts[0] = np.where(steered, wanted, free_count)
+    steered &= not region.binary  # the count comes as near as it can, and the value stays at its end
     counts = _fit(counts, genes[LENGTH], region)
     (drift, gross), spread = others(), (counts[1:] * y[1:] ** 2).sum(0)
     S = np.where(counts[0] == wanted, S, aim(spread + counts[0] * (share[0] * end) ** 2))

@@ -7,7 +7,6 @@ from itertools import cycle
 
 import numpy as np
 from numpy.random import Generator, default_rng
-from sympy import Expr
 
 from verify.search import genes as g
 from verify.search.evolve import Aim, Breeder, aims, evolve, settlers
@@ -39,21 +38,36 @@ class Budget:
     region: g.Region = g.Region(longest=10**30, edge=1e-9)  # noqa: RUF009
     exact: int = 0  # cases that mpmath gets, at most, in each stage of the exact search
 
+    def for_integrals(self) -> "Budget":
+        """Where the screen must ask Arb about every case."""
+        return replace(
+            self,
+            cases=self.cases // 200,
+            pool=self.pool // 100,
+            decisions=max(1, self.decisions // 4),
+            ties=self.ties // 4,
+            rounds=self.rounds // 12,
+            islands=2,
+            generations=4,
+            recounts=0,
+            exact=self.exact // 4,
+        )
+
     def share(self, alternatives: int) -> "Budget":
         """For one of several alternatives: as many cases, in fewer rounds."""
         return replace(self, rounds=min(self.rounds, max(2, 2 * self.rounds // alternatives)))
 
 
 @lru_cache(maxsize=12)
-def pool(seed: int, size: int, width: int, region: g.Region, scale: Expr) -> tuple[Array, Batch]:
+def pool(seed: int, size: int, width: int, region: g.Region) -> tuple[Array, Batch]:
     genes = sample(default_rng([seed, size, width]), size, width, region)
-    return genes, Batch(g.decode(genes, region), scale, shared=True)
+    return genes, Batch(g.decode(genes, region), shared=True)
 
 
 @lru_cache(maxsize=12)
-def _edges(region: g.Region, scale: Expr) -> tuple[Array, Batch]:
+def _edges(region: g.Region) -> tuple[Array, Batch]:
     genes = lattice()
-    return genes, Batch(g.decode(genes, region), scale, shared=True)
+    return genes, Batch(g.decode(genes, region), shared=True)
 
 
 def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
@@ -61,16 +75,16 @@ def hunt(tally: Tally, seed: int, budget: Budget) -> Iterator[None]:
     space, rng = tally.space, tally.rng
 
     def from_pool(size: int, width: int, taken: int) -> tuple[Array, Batch]:
-        paths, batch = pool(seed, size, width, space.region, space.problem.scale)
+        paths, batch = pool(seed, size, width, space.region)
         taken = min(size, taken)
         return np.concatenate([space.sample(rng, taken), paths[:, :taken]]), batch[slice(taken)]
 
     taken = budget.cases * (2 if space.problem.given else 1) * 5 // 4
     with np.errstate(all="ignore"):
-        if space.has_path and space.ties_matter:
-            paths, batch = _edges(space.region, space.problem.scale)
+        if space.has_path and space.ties_matter and not space.problem.integrates:
+            paths, batch = _edges(space.region)
             tally.look(np.concatenate([space.sample(rng, batch.size), paths]), batch)
-        if space.has_path:
+        if space.has_path and budget.pool >= 1000:
             tally.look(*from_pool(budget.pool // 100, WIDE, taken // 100))
         genes, batch = from_pool(budget.pool, WIDTH * space.has_path, taken)
         look = tally.look(genes, batch)

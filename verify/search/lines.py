@@ -7,9 +7,10 @@ from fractions import Fraction
 from flint import fmpq_poly
 from sympy import Basic
 
-from proofs import notation
+from verify.calculus.polynomials import NotRational, Poly, Quotient, quotient, real_roots
+from verify.calculus.precision import to_fmpq
 from verify.decide import Case
-from verify.search.polynomials import NotRational, Poly, Quotient, quotient, real_roots, to_fmpq
+from verify.model import game
 from verify.search.space import Space
 from verify.wealth.path import Path
 
@@ -73,13 +74,13 @@ class Line:
             return ((along(place) - along("m0"), count) for place, (_, count) in enumerate(self.case.path.counts))
 
         def leaf(node: Basic) -> Quotient:
-            if node == notation.y:
+            if node == game.y:
                 return bound["y"] if bound else along(_place_of_y(self.case)) - along("m0"), ONE
             if node.is_Symbol and node.name in point:
                 return along(node.name), ONE
-            if node in (notation.n, notation.S, notation.V):
+            if node in (game.n, game.S, game.V):
                 return leaf(node.definition)
-            if not isinstance(node, notation.total) or len(self.case.path.counts) > 8:
+            if not isinstance(node, game.total) or len(self.case.path.counts) > 8:
                 raise NotRational
             top, bottom = ONE * 0, ONE
             for step, count in steps():

@@ -9,34 +9,22 @@ import numpy as np
 import sympy
 from sympy import Basic
 
-from proofs import notation
-from proofs.notation import lam_star, lam_star_oj, m0
-from proofs.priors import PRIORS
+from verify.calculus.polynomials import same_function
 from verify.errors import InputError
 from verify.language.unfold import free_names
+from verify.model import functions, game
+from verify.model.game import BestBet, Interval, m0
+from verify.model.symbols import Notation, Variable
+from verify.search.integrals import enclosures
 from verify.search.magnitudes import magnitude, plus
-from verify.search.polynomials import same_function
 from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import EPS, TINY, Array, Rough, settle
 
 NUDGE = 1e-4  # the relative change in one part of a claim that shows how much the slack depends on it
 
-_MEASURES: dict[str, Callable[[Batch], Rough]] = {
-    "m0": lambda b: b.m0,
-    "n": lambda b: b.n,
-    "S": lambda b: b.S,
-    "V": lambda b: b.V,
-    "lam_star": lambda b: b.best_bet("uniform"),
-    "lam_star_oj": lambda b: b.best_bet("oj"),
-    "lnW_star": lambda b: b.best("uniform"),
-    "lnW_star_oj": lambda b: b.best("oj"),
-    "R_oj_restricted": lambda b: b.regret("oj"),
-}
-_PRIOR_OF = {"on_boundary": "uniform", "on_boundary_oj": "oj", "lam_star": "uniform", "lam_star_oj": "oj"}
-
 
 @dataclass(frozen=True)
-class Truth:
+class Screened:
     """Where a condition is surely true, surely false or surely undefined. Elsewhere the screen cannot tell."""
 
     true: Array
@@ -45,10 +33,10 @@ class Truth:
     size: Array  # of that relation's sides
     depth: Array  # the slack on a logarithmic scale, which leads a search to a hypothesis from afar
 
-    def __invert__(self) -> "Truth":
-        return Truth(self.false, self.true, -self.slack, self.size, -self.depth)
+    def __invert__(self) -> "Screened":
+        return Screened(self.false, self.true, -self.slack, self.size, -self.depth)
 
-    def __and__(self, other: "Truth") -> "Truth":
+    def __and__(self, other: "Screened") -> "Screened":
         false = self.false | other.false
         mine = ~self.slack.undefined & ~(other.slack.mid < self.slack.mid)
         least = self.slack.least(other.slack)
@@ -57,7 +45,7 @@ class Truth:
         size, depth = np.where(mine, self.size, other.size), np.fmin(self.depth, other.depth)
         # A part that the screen cannot tell may yet be false.
         told = (self.true | self.slack.undefined) & (other.true | other.slack.undefined)
-        return Truth(self.true & other.true, false, replace(slack, undefined=least.undefined & told), size, depth)
+        return Screened(self.true & other.true, false, replace(slack, undefined=least.undefined & told), size, depth)
 
 
 def number(value: Fraction | int) -> Rough:
@@ -75,7 +63,7 @@ def contains(node: Basic, part: Basic) -> bool:
 
 @lru_cache(maxsize=100_000)
 def is_constant(node: Basic) -> bool:
-    return not isinstance(node, sympy.Symbol | notation.Notation) and all(map(is_constant, node.args))
+    return not isinstance(node, sympy.Symbol | game.OverPath | game.OfBet) and all(map(is_constant, node.args))
 
 
 @lru_cache(maxsize=10_000)
@@ -91,16 +79,16 @@ def _is_rest(node: Basic) -> bool:
 
 
 @lru_cache(maxsize=10_000)
-def _end_named(bet: Basic, other: Basic) -> tuple[str, int] | None:
-    """If a best bet is compared with an end of its support: the prior, and that end's sign (0 for abs(bet))."""
+def _end_named(bet: Basic, other: Basic) -> tuple[Interval, int] | None:
+    """If a best bet is compared with an end of its interval: that, and that end's sign (0 for abs(bet))."""
     inner = bet.args[0] if isinstance(bet, sympy.Abs) else bet
-    if inner not in (lam_star, lam_star_oj) or not other.free_symbols <= {m0} or other.has(notation.Notation):
+    if not isinstance(inner, BestBet) or not other.free_symbols <= {m0} or other.has(Notation):
         return None
-    prior = PRIORS[_PRIOR_OF[inner.name]]
-    low, high = (same_function(other, end, m0) for end in (prior.lo, prior.hi))
+    interval = inner.interval
+    low, high = (same_function(other, end, m0) for end in (interval.lo, interval.hi))
     if inner is not bet:
-        return (prior.name, 0) if high and prior.lo == -prior.hi else None
-    return (prior.name, 1 if high else -1) if low or high else None
+        return (interval, 0) if high and interval.hi.is_Rational and interval.lo == -interval.hi else None
+    return (interval, 1 if high else -1) if low or high else None
 
 
 def names_an_end(relation: Basic) -> bool:
@@ -143,7 +131,7 @@ class Screen:
                     return -reduce(Rough.__mul__, map(self.value, args[1:]))
                 return reduce(Rough.__mul__, map(self.value, args))
             case sympy.Symbol():
-                return self._name(node.name)
+                return self._name(node)
             case sympy.exp():
                 return self.value(args[-1]).exp()
             case sympy.Pow():
@@ -158,19 +146,25 @@ class Screen:
                 return -reduce(Rough.least, (-self.value(arg) for arg in args))
             case sympy.Piecewise():
                 return self._piecewise(args)
-            case notation.total():
+            case game.total():
                 return self._along(args[0]).total(self.batch.paths.counts)
-            case notation.highest():
+            case game.highest():
                 return self._along(args[0]).highest(self.batch.paths.counts)
-            case notation.lowest():
+            case game.lowest():
                 return -(-self._along(args[0])).highest(self.batch.paths.counts)
-            case notation.f():
-                if args[0] in (lam_star, lam_star_oj):
-                    return self.batch.best(_PRIOR_OF[args[0].name])
+            case game.f():
+                if isinstance(args[0], BestBet):
+                    return self.batch.best(args[0].interval)
                 return self.batch.f(self.value(args[0]))
-            case notation.Mixed():
-                backwards, level = self._mixed(*args)
+            case game.Mixed() | game.Mass():
+                backwards, level = self._mixed(node)
                 return (-level.exp()).where(backwards, level.exp())
+            case sympy.Integral():
+                return enclosures(node, self.batch, self._with)
+            case functions.lgamma() | functions.rgamma():
+                return self.value(args[0]).gamma(logarithm=isinstance(node, functions.lgamma))
+            case sympy.pi:
+                return Rough(np.float64(np.pi), 4 * EPS)
             case sympy.Rational():
                 return number(Fraction(int(node.p), int(node.q)))
             case sympy.E:
@@ -182,22 +176,32 @@ class Screen:
     def _along(self, term: Basic) -> Rough:
         """A row for each of the path's values. An integral or a bet's wealth takes one row at a time."""
         steps = self.batch.y
-        if not any(notation.y in free_names(part) for part in term.atoms(notation.Notation)):
-            return self.changed(notation.y, steps).value(term)
-        rows = [self.changed(notation.y, Rough(*step)).value(term) for step in zip(steps.mid, steps.rad, strict=True)]
+        if not any(game.y in free_names(part) for part in term.atoms(game.Mixed, game.Mass, game.f, sympy.Integral)):
+            return self.changed(game.y, steps).value(term)
+        rows = [self.changed(game.y, Rough(*step)).value(term) for step in zip(steps.mid, steps.rad, strict=True)]
         parts = ([row.mid for row in rows], [row.rad for row in rows], [row.undefined for row in rows])
         return Rough(*(np.array([np.broadcast_to(row, self.batch.size) for row in part]) for part in parts))
 
-    def _name(self, name: str) -> Rough:
-        if name in self.params:
-            return self.params[name]
-        batch = self.batch
-        if name in _MEASURES:
-            return _MEASURES[name](batch)
-        kind, _, strategy = name.partition("_")
-        if strategy != "aggregate":
-            return batch.full_regret(strategy) if kind == "R" else batch.log_wealth(strategy)
-        return batch.aggregate_regret(self.params["s0"]) if kind == "R" else batch.log_aggregate(self.params["s0"])
+    def _with(self, params: Mapping[str, Rough]) -> Callable[[Basic], Rough]:
+        other = Screen(self._batch, {**self.params, **params})
+        other._values = {part: self._values[part] for part in (game.y,) if part in self._values}
+        return other.value
+
+    def _name(self, node: Basic) -> Rough:
+        match node:
+            case Variable():
+                return self.batch.m0 if node == m0 else self.params[node.name]
+            case game.Statistic():
+                return getattr(self.batch, "nSV"[node.power])  # type: ignore[no-any-return]
+            case BestBet():
+                return self.batch.best_bet(node.interval)
+            case game.BestWealth():
+                return self.batch.best(node.bet.interval)
+            case game.Mixture():
+                return self.batch.log_wealth(node.prior)
+            case game.Regret():
+                return self.batch.regret(node.strategy.prior, node.best.bet.interval)
+        raise InputError(f"cannot evaluate {node}")
 
     def _power(self, base: Basic, exponent: Basic) -> Rough:
         value = self.value(base)
@@ -213,15 +217,20 @@ class Screen:
         """The log of a wealth is taken without forming the wealth, which may overflow."""
         if isinstance(argument, sympy.exp):
             return self.value(argument.args[-1])
-        if isinstance(argument, notation.Mixed):
-            backwards, level = self._mixed(*argument.args)
+        if isinstance(argument, sympy.Integral):
+            return enclosures(argument, self.batch, self._with, logarithm=True)
+        if isinstance(argument, game.Mixed):
+            backwards, level = self._mixed(argument)
             return settle(level.mid, level.rad, level.undefined | (backwards & np.isfinite(level.rad)))
         return self.value(argument).log()
 
-    def _mixed(self, prior: Basic, *limits: Basic) -> tuple[Array, Rough]:
-        start, end = map(self.value, limits)
+    def _mixed(self, node: Basic) -> tuple[Array, Rough]:
+        batch, (start, end) = (
+            self.batch.idle() if isinstance(node, game.Mass) else self.batch,
+            map(self.value, node.args[1:]),
+        )
         backwards = start.mid > end.mid
-        return backwards, self.batch.log_mixed(prior.name, end.where(backwards, start), start.where(backwards, end))
+        return backwards, batch.log_mixed(node.args[0].prior, end.where(backwards, start), start.where(backwards, end))
 
     def _piecewise(self, pieces: tuple[Basic, ...]) -> Rough:
         """A branch counts only where it is chosen. Where the choice is in doubt, the value is unknown."""
@@ -232,25 +241,28 @@ class Screen:
             result = value.where(truth.true, result.where(truth.false, doubt))
         return result
 
-    def truth(self, node: Basic) -> Truth:
+    def truth(self, node: Basic) -> Screened:
         match node:
             case sympy.Rel():
                 return self._relation(node.rel_op, *node.args)
             case sympy.And():
-                return reduce(Truth.__and__, map(self.truth, node.args))
+                return reduce(Screened.__and__, map(self.truth, node.args))
             case sympy.Or():
-                return ~reduce(Truth.__and__, (~self.truth(arg) for arg in node.args))
+                return ~reduce(Screened.__and__, (~self.truth(arg) for arg in node.args))
             case sympy.Not():
                 return ~self.truth(node.args[0])
             case sympy.true | sympy.false:
-                sure = Truth(np.True_, np.False_, Rough(np.float64(np.inf)), 1.0, np.inf)
+                sure = Screened(np.True_, np.False_, Rough(np.float64(np.inf)), 1.0, np.inf)
                 return sure if node else ~sure
-            case sympy.Symbol() if node in notation.CONDITIONS:
-                out = self.batch.outward(_PRIOR_OF[node.name])
-                return Truth(out.mid >= out.rad, out.mid < -out.rad, out, 1.0, out.mid)
+            case game.Binary():
+                gap = self.batch.binary
+                return Screened(gap == 0, gap > 0, Rough(np.where(gap > 0, -gap, 1.0)), 1.0, -gap)
+            case game.OnBoundary():
+                out = self.batch.outward(node.bet.interval)
+                return Screened(out.mid >= out.rad, out.mid < -out.rad, out, 1.0, out.mid)
         raise InputError(f"{node} is not a condition")
 
-    def _relation(self, sign: str, first: Basic, second: Basic) -> Truth:
+    def _relation(self, sign: str, first: Basic, second: Basic) -> Screened:
         if sign in (">", ">="):
             sign, first, second = sign.replace(">", "<"), second, first
         if sign == "!=":
@@ -277,7 +289,7 @@ class Screen:
             above, below = above | (lost & (way > 0)), below | (lost & (way < 0))
             depth = np.where(lost, way * np.where(sign_l == sign_r, np.abs(high.mid - low.mid), 1e3), depth)
         if sign == "==":
-            return Truth(equal, above | below, -abs(slack), size, -np.abs(depth))
+            return Screened(equal, above | below, -abs(slack), size, -np.abs(depth))
         if sign == "<":
-            return Truth(above, below | equal, slack, size, depth)
-        return Truth(above | equal, below, slack, size, depth)
+            return Screened(above, below | equal, slack, size, depth)
+        return Screened(above | equal, below, slack, size, depth)

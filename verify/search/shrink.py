@@ -106,11 +106,13 @@ def _neighbours(case: Case) -> Iterator[Case]:
 @np.errstate(all="ignore")
 def _sorted_out(problem: Problem, cases: Sequence[Case], undefined: bool) -> tuple[list[Case], list[Case]]:
     """The cases that surely fail in the same way, and those that may."""
+    if problem.integrates:
+        return [], list(cases)
     params = {}
     for name in cases[0].params:
         values = [number(case.params[name]) for case in cases]
         params[name] = Rough(np.array([value.mid for value in values]), np.array([value.rad for value in values]))
-    screen = Screen(Batch(Paths.of([case.path for case in cases]), problem.scale), params)
+    screen = Screen(Batch(Paths.of([case.path for case in cases])), params)
     truth = screen.truth(problem.states)
     sure, other = (truth.slack.undefined, truth.false) if undefined else (truth.false, truth.slack.undefined)
     possible = ~other & ~(truth.true & ~truth.slack.zero) & np.ones(len(cases), bool)

@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 from mpmath import mag
 from numpy.random import Generator
-from sympy import Basic, Eq, Gt, Lt, Ne, Not
+from sympy import Basic, Eq, Gt, Lt, Max, Min, Ne, Not, evaluate
 
-from proofs.notation import Notation, S, V, beta_l, beta_u, lam, lam1, lam2, m0, n, y
-from proofs.symbols import Name
 from verify.decide import Case
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
 from verify.decide.terms import Term
 from verify.decide.walk import walkers
-from verify.language.unfold import Problem, free_names, unfold
+from verify.language.unfold import Problem, free_names
+from verify.model.game import ALL_BETS, Binary, S, V, m0, n, y
+from verify.model.symbols import Name, Notation
 from verify.search import genes as g
 from verify.search.bounds import Bound, bounds_on
 from verify.search.sampling import fractions, mix, signs
@@ -24,7 +24,8 @@ from verify.wealth.batch import NOISE, Batch
 from verify.wealth.batch_rough import Array, Rough
 from verify.wealth.path import Path, exact
 
-BETS = (lam, lam1, lam2)
+with evaluate(False):
+    NEARER, FARTHER = Min(m0, 1 - m0), Max(m0, 1 - m0)  # the distances of m0 from the ends of [0, 1]
 NO_PATH = Path.of(g.HALF, {})
 # A variable has three genes: where it is measured from, a sign, and ln of the distance.
 FROM_END, FROM_ZERO, FROM_NEIGHBOUR, FROM_PEAK = range(4)
@@ -84,9 +85,9 @@ class Space:
 
         means = within(self._range(m0), *region.m0)
         alone = means == region.m0
-        low, high = self._range(unfold(beta_u, {}), pin=alone)
+        low, high = self._range(FARTHER, pin=alone)
         beta = within((None if high is None else 1 - high, None if low is None else 1 - low), *region.beta)
-        beta = within(self._range(unfold(beta_l, {}), pin=alone), *beta)
+        beta = within(self._range(NEARER, pin=alone), *beta)
         if not alone:
             means = within((beta[0], 1 - beta[0]), *means)
             if means[1] <= g.HALF or means[0] >= g.HALF:
@@ -94,7 +95,15 @@ class Space:
         still = self.spread[1] == 0
         self._range(n, True, pin=False)
         self.past_floats |= any(end and end > g.LONGEST for end in self.limits[n]) or self.problem.digits > 100
-        return replace(region, m0=means, beta=beta, n=self._range(n, True), S=self._range(S, pin=False), still=still)
+        return replace(
+            region,
+            m0=means,
+            beta=beta,
+            n=self._range(n, True),
+            S=self._range(S, pin=False),
+            still=still,
+            binary=any(isinstance(part, Binary) for part in self.problem.given),
+        )
 
     def settle(self, genes: Array) -> Array | None:
         """A space that must move its cases does so here, and says which of them arrived."""
@@ -151,7 +160,7 @@ class Space:
         return genes
 
     def cases(self, genes: Array, batch: Batch | None = None) -> Cases:
-        batch = batch or Batch(g.decode(genes[self.offset :], self.region), self.problem.scale)
+        batch = batch or Batch(g.decode(genes[self.offset :], self.region))
         cases = Cases(batch, {}, {})
         screen, neighbour = Screen(batch, cases.params), np.ones(batch.size)
         for index, variable in enumerate(self.variables):
@@ -188,10 +197,10 @@ class Space:
         low, high = ends[0][0], ends[1][0]
         distance = np.where(size > g.NIL, np.exp(np.minimum(size, 240)), 0)
         step, peak, first, last = sign * distance, 0.0, low, high
-        if variable in BETS and self.has_m0:
+        if variable.bet and self.has_m0:
             first = np.where(np.isinf(low), np.minimum(-1 / batch.paths.m0, high), low)
             last = np.where(np.isinf(high), np.maximum(1 / batch.paths.rest, low), high)
-            peak = batch.best_bet("uniform").mid if self.has_path else peak
+            peak = batch.best_bet(ALL_BETS).mid if self.has_path else peak
             neighbour = np.where((sign > 0) & self.has_path, peak, neighbour)
         share = np.where(distance > 1, 1 / distance, distance) * (last - first)
         between = np.where(sign > 0, first + share, last - share)

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 import numpy as np
 from numpy.random import Generator
 
-from verify.search.screen import Screen, Truth
+from verify.search.screen import Screen, Screened
 from verify.search.space import Cases, Space
 from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import Array
@@ -24,7 +24,7 @@ class Look:
     rows: Array
     met: Array
     screen: Screen
-    truth: Truth
+    truth: Screened
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,26 @@
 """Rigorous enclosures of a path's best bets, wealths and regrets, in Arb. No quadrature is shared with mpmath's."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from math import ceil, log2
 from typing import Any
 
 import flint
-from flint import acb, arb, fmpq
+import numpy as np
+from flint import acb, arb
 from gmpy2 import mpq
-from sympy import Expr
 
-from proofs.priors import OJ, UNIFORM, Prior
+from verify.calculus.factors import T, U
+from verify.calculus.formula import REAL_BALLS, in_acb
+from verify.calculus.germs import tail
+from verify.calculus.precision import arb_precision, ball
 from verify.errors import ConvergenceError
-from verify.wealth.best import best, least_factor, magnitude, pieces, power_of_two, reach, slope_sign
-from verify.wealth.formula import Operations, Radial, function, radial, support_ends
+from verify.model.game import ALL_BETS, Interval, Prior
+from verify.wealth.best import best, highest, least_factor, magnitude, power_of_two, reach, slope_sign
 from verify.wealth.memo import once
 from verify.wealth.path import Path
-
-_LOCK = threading.RLock()
-
-
-@contextmanager
-def arb_precision(bits: int) -> Iterator[None]:
-    """Arb's precision is one global: hold it, and keep other threads out, while computing."""
-    with _LOCK, flint.ctx.workprec(bits):
-        yield
-
-
-def ball(x: Any) -> Any:
-    """A ball around a rational, at the current precision. A ball is returned as it is."""
-    return x if isinstance(x, arb) else arb(fmpq(int(x.numerator), int(x.denominator)))
+from verify.wealth.profile import Profile
+from verify.wealth.spans import Span, spans, support, within
 
 
 def _ends(x: Any) -> tuple[Any, Any]:
@@ -51,8 +41,8 @@ def _up_to(x: Any) -> Any:
 class Balls:
     """The methods of `Precise`, as balls of radius about 10^-digits. None is undefined, and NaN is "cannot tell"."""
 
-    def __init__(self, path: Path, digits: int = 30, scale: Expr | None = None) -> None:
-        self.path, self.digits, self.scale = path, digits, scale
+    def __init__(self, path: Path, digits: int = 30) -> None:
+        self.path, self.digits = path, digits
         self.bits = ceil(digits * log2(10)) + 10
         self.prec = self.bits + path.n.bit_length() - magnitude(path.m0 * (1 - path.m0)) + 50
         self.known: dict[Any, Any] = {}
@@ -61,13 +51,13 @@ class Balls:
         return arb_precision(self.prec)
 
     @once
-    def best_bet(self, prior: Prior) -> Any:
-        low, _, high = self._bracket(prior)
+    def best_bet(self, interval: Interval) -> Any:
+        low, _, high = self._bracket(interval)
         return ball(low).union(ball(high))
 
     @once
-    def best_log_wealth(self, prior: Prior) -> Any:
-        low, near, high = self._bracket(prior)
+    def best_log_wealth(self, interval: Interval) -> Any:
+        low, near, high = self._bracket(interval)
         return self._f(near) + _up_to(self._rise(near, low, high))
 
     def f(self, bet: Any) -> Any:
@@ -87,31 +77,14 @@ class Balls:
 
     @once
     def log_wealth(self, prior: Prior) -> Any:
-        lo, hi = support_ends(prior, self.path.m0)
+        lo, hi = support(prior, self.path.m0)
         return self._log_integral(prior, lo, lo, hi, hi) if self.path.steps else arb(0)
-
-    @once
-    def regret(self, prior: Prior, against: Prior | None = None) -> Any:
-        """Against the best bet on the support of `against`, by default the prior's own."""
-        return self.best_log_wealth(against or prior) - self.log_wealth(prior)
-
-    @once
-    def log_aggregate(self, s0: Any) -> Any:
-        if not self.path.steps:
-            return arb(0)
-        first, second = ball(s0).log() + self.log_wealth(UNIFORM), ball(1 - s0).log() + self.log_wealth(OJ)
-        low, high = sorted((first, second), key=arb.mid)
-        return high + (low - high).exp().log1p()
-
-    @once
-    def aggregate_regret(self, s0: Any, against: Prior = UNIFORM) -> Any:
-        return self.best_log_wealth(against) - self.log_aggregate(s0)
 
     def log_integral(self, prior: Prior, a: Any, b: Any) -> Any:
         """ln of the integral of W times the prior between a and b, in either order; None outside the support."""
         if any(isinstance(end, arb) and not end.is_finite() for end in (a, b)):
             return arb("nan")
-        lo, hi = support_ends(prior, self.path.m0)
+        lo, hi = support(prior, self.path.m0)
         (outer_a, a), (b, outer_b) = ends = sorted((_ends(a), _ends(b)))
         if any(high < lo or low > hi for low, high in ends):
             return None
@@ -122,9 +95,9 @@ class Balls:
         return self._log_integral(prior, outer_a, a, b, outer_b)
 
     @once
-    def _bracket(self, prior: Prior) -> tuple[Any, Any, Any]:
+    def _bracket(self, interval: Interval) -> tuple[Any, Any, Any]:
         """A rational near the best bet, between two at which the exact signs of f' show that they enclose it."""
-        found = best(self.path, prior)
+        found = best(self.path, interval)
         near = found.near(self.prec + 8)
         if found.on_boundary or not slope_sign(self.path, near):
             return near, near, near
@@ -153,72 +126,87 @@ class Balls:
     @once
     def _log_integral(self, prior: Prior, outer_a: Any, a: Any, b: Any, outer_b: Any) -> Any:
         """The integral that starts somewhere in [outer_a, a] and ends somewhere in [b, outer_b]."""
-        peak = max(a, min(b, self._bracket(prior)[1]))
-        shape = radial(prior.radial, self.scale)
+        if not (parts := within(whole := spans(prior, self.path.m0), a, b)):
+            return arb("-inf" if (outer_a, outer_b) == (a, b) else "nan")
+        peak = highest(parts, self._bracket(ALL_BETS)[1], lambda bet: self._f(bet).mid())
         ratios = self._ratios(peak)
         steepness = abs(sum(count * r for r, count in ratios)) + sum((c * r * r for r, c in ratios), arb(0)).sqrt()
         unit = power_of_two(1 / max(_ends(steepness)[1], 1 / (b - a)))
         # ln t must tell apart the ends of a window, however narrow.
-        with arb_precision(self.prec + shape.steep_bits + max(0, magnitude(max(abs(peak), unit) / unit))):
-            integral = _Integral(self.path, prior, shape, peak, self._ratios(peak), self.bits)
-            integral.tolerance = integral.mass(max(a, peak - unit), min(b, peak + unit)).mid() / 2**self.bits
+        with arb_precision(
+            self.prec + max(span.law.lost_bits for span in whole) + max(0, magnitude(max(abs(peak), unit) / unit))
+        ):
+            with np.errstate(under="ignore"):
+                tolerance = arb(Profile(self.path, peak, b - a).log_size(whole, a, b)).exp().mid() / 2**self.bits
+            integral = _Integral(self.path, whole, peak, self._ratios(peak), self.bits, tolerance)
             total, window = arb(0), []
             for end, outer in ((a, outer_a), (b, outer_b)):
                 edge, stride = end, unit if end > peak else -unit
                 while abs(stride) < abs(end - peak):
-                    if (level := (self._f(peak + stride) - self._f(peak)).exp()) < integral.tolerance:
+                    if (level := (self._f(peak + stride) - self._f(peak)).exp()) < tolerance:
                         edge = peak + stride
                         total += _up_to(level * self._rise(edge, edge, end).exp())  # the prior's mass is at most 1
                         break
                     stride *= 2
-                total += _up_to(self._rise(peak, end, outer).exp() * integral.mass(end, outer))
+                sliver = _Integral(self.path, whole, peak, [], 8, tolerance).between(end, outer)
+                total += _up_to(self._rise(peak, end, outer).exp() * sliver) if end != outer else 0
                 window.append(edge)
             total += integral.between(window[0], peak) + integral.between(peak, window[1])
             return self._f(peak) + total.log()
 
 
 class _Integral:
-    """Integrals of W / W(peak) times a prior, by `acb.integral` in u = ln t."""
+    """Integrals of W / W(peak) times a prior, by `acb.integral`: in u = ln t where a span's anchor is singular."""
 
-    def __init__(self, path: Path, prior: Prior, shape: Radial, peak: Any, ratios: list[tuple[Any, int]], bits: int):
-        self.path, self.prior, self.peak, self.ratios, self.bits = path, prior, ball(peak), ratios, bits
-        # With analytic=True a logarithm that meets its branch cut is NaN, as `acb.integral` requires.
-        arithmetic = Operations(lambda p, q: acb(fmpq(p, q)), log=lambda z: z.log(analytic=True), exp=acb.exp)
-        self.radial, self.density = function(shape.mass, arithmetic), function(shape.log_density, arithmetic)
-        self.tolerance = arb(0)
-
-    def mass(self, a: Any, b: Any) -> Any:
-        parts = pieces(self.prior, self.path.m0, a, b)
-        return sum((ball(share) * (self._up(last) - self._up(first)) for _, share, first, last in parts), arb(0))
-
-    def _up(self, t: Any) -> Any:
-        return self.radial(acb(ball(t))).real if t else arb(0)
+    def __init__(
+        self, path: Path, whole: Sequence[Span], peak: Any, ratios: list[tuple[Any, int]], bits: int, tolerance: Any
+    ) -> None:
+        self.path, self.spans, self.peak, self.ratios = path, whole, ball(peak), ratios
+        self.bits, self.tolerance = bits, tolerance
 
     def between(self, a: Any, b: Any) -> Any:
-        total = arb(0)
-        for end, share, first, last in pieces(self.prior, self.path.m0, a, b):
-            if not first:
-                # No node reaches the mass next to 0. There W is 1 to the accuracy asked for, and the mass is known.
-                spread = abs(end) * self.path.n * max((abs(y) for y, _ in self.path.steps), default=0)
-                first = power_of_two(min(last, 1 / (1 + spread)) / 2**self.bits)
-                wealth = self._wealth(acb(arb(0).union(ball(first * end))))
-                total += ball(share) * self._up(first) * wealth.real
-            total += ball(share) * self._in_logs(ball(end), ball(first).log(), ball(last).log())
-        return total
+        return sum((self._over(*part) for part in within(self.spans, a, b)), arb(0))
 
-    def _in_logs(self, end: Any, start: Any, stop: Any) -> Any:
-        def integrand(u: Any, analytic: bool) -> Any:
-            density = self.density(u)
+    def _over(self, span: Span, first: Any, last: Any) -> Any:
+        power = span.law.shape.power
+        if span.law.shape.regular:
+            return self._along(span, ball(first), ball(last), lambda t: (t, acb(0), t ** int(power - 1)))
+        first, near = (first, 0) if first else self._at_anchor(span, last)
+        ends = ball(first).log(), ball(last).log()
+        return near + self._along(span, *ends, lambda u: (u.exp(), u, (ball(power) * u).exp()))
+
+    def _at_anchor(self, span: Span, last: Any) -> tuple[Any, Any]:
+        """No node reaches the mass next to a singular end. There W is constant to the accuracy asked for."""
+        spread = abs(span.length) * self.path.n * max((abs(y) for y, _ in self.path.steps), default=0)
+        first = power_of_two(min(last, 1 / (1 + spread)) / 2**self.bits)
+        for _ in range(6):
+            wealth = self._wealth(acb(ball(span.anchor) + arb(0).union(ball(first * span.length))))
+            mass = tail(span.law.shape, ball(first).log(), span.law.values(REAL_BALLS))
+            if (near := ball(span.share) * mass * wealth.real).rad() <= 2**16 * self.tolerance:
+                break
+            first *= first
+        else:
+            return first, near.union(arb(0))  # what is now left out is less than that
+        return first, near
+
+    def _along(self, span: Span, start: Any, stop: Any, point: Callable[[Any], tuple[Any, Any, Any]]) -> Any:
+        """`point` gives t, ln t, and the density's power of t times the derivative of t."""
+        densities = [span.law.compiled(span.law.shape.rest, in_acb(analytic), T, U) for analytic in (False, True)]
+        anchor, length, share = map(ball, span[:3])
+
+        def integrand(z: Any, analytic: bool) -> Any:
+            t, u, rate = point(z)
+            density = densities[analytic](t, u) * rate * share
             if not density.is_finite():
                 return density
-            bet = end * u.exp()
-            return density * (self._ceiling(bet) if analytic or u.rad() > narrow else self._wealth(bet))
+            bet = anchor + length * t
+            return density * (self._ceiling(bet) if analytic or z.rad() > narrow else self._wealth(bet))
 
         narrow = (1 + abs(start)) / 2 ** (flint.ctx.prec - 16)  # a node, blurred by rounding alone
         options = {
             "rel_tol": arb(2) ** -self.bits,
             "abs_tol": self.tolerance,
-            "eval_limit": 10**7,
+            "eval_limit": 10**6,
             "depth_limit": 10**4,
         }
         return acb.integral(integrand, start, stop, **options).real
@@ -242,4 +230,4 @@ class _Integral:
             slope, bend = slope + count * local, bend + count * size * size
         radius = distance.abs_upper()
         top = self._wealth(middle).abs_upper() * ((-slope * distance).real + bend * radius * radius / 2).upper().exp()
-        return acb(arb(0, top.upper()), arb(0, top.upper())) if top.is_finite() else acb("nan")
+        return acb(arb(0, top.upper()), arb(0, top.upper())) if top.is_finite() else self._wealth(bets)

@@ -1,15 +1,17 @@
 """Many paths at once, in float64 with error bounds. Each quantity is computed when first asked for, and once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
-from sympy import Expr
 
+from verify.model.game import ALL_BETS, Interval, Prior
 from verify.wealth.batch_mixture import CUT, float_prior, integrate
+from verify.wealth.batch_priors import end_of, float_spans, of_mean, radial_mass
 from verify.wealth.batch_rough import EPS, Array, Rough, log_sum, settle
 from verify.wealth.batch_side import Bet, Columns, Side
+from verify.wealth.batch_spans import integrate_span
 from verify.wealth.path import Path
 
 T = TypeVar("T")
@@ -50,20 +52,20 @@ class Paths(Columns):
 
 
 class Batch:
-    """The paper's quantities on `paths`. A `shared` batch computes for all its paths what a part of it is asked."""
+    """The game's quantities on `paths`. A `shared` batch computes for all its paths what a part of it is asked."""
 
-    def __init__(self, paths: Paths, scale: Expr, shared: bool = False) -> None:
-        self.paths, self.scale, self.shared = paths, scale, shared
+    def __init__(self, paths: Paths, shared: bool = False) -> None:
+        self.paths, self.shared = paths, shared
         self.size = len(paths.m0)
-        self._known: dict[str, Any] = {}
+        self._known: dict[Hashable, Any] = {}
         self._whole: tuple[Batch, Array] | None = None
 
     def __getitem__(self, rows: Array) -> "Batch":
-        part = Batch(self.paths[rows], self.scale, self.shared)
+        part = Batch(self.paths[rows], self.shared)
         part._whole = (self, rows)
         return part
 
-    def _once(self, key: str, compute: Callable[["Batch"], T]) -> T:
+    def _once(self, key: Hashable, compute: Callable[["Batch"], T]) -> T:
         if key not in self._known:
             if self._whole and (self.shared or key in self._whole[0]._known):
                 found: Any = self._whole[0]._once(key, compute)
@@ -114,43 +116,44 @@ class Batch:
     def _peak(self) -> tuple[Bet, Rough]:
         return self._once("peak", lambda b: b._near.peak())
 
-    def _support(self, prior: str, positive: Array) -> tuple[Array, Bet]:
-        """The prior's share of a side, and its last bet there."""
-        below, above = float_prior(prior, self.scale).sides(self.paths.m0, self.paths.rest)
-        zero = np.zeros(self.size)
-        share, last, room = (np.where(positive, up, down) + zero for down, up in zip(below, above, strict=True))
-        return share, Bet(last, room, zero)
+    def _end(self, interval: Interval, positive: Array) -> Bet:
+        return end_of(interval, positive, self.paths.m0, self.paths.rest)
 
-    def outward(self, prior: str) -> Rough:
-        """Positive where the best bet on the prior's support is at its end, negative where it is inside."""
+    @property
+    def binary(self) -> Array:
+        """How far each path is from having only zeros and ones."""
+        return (self.paths.gap * (self.paths.counts > 0)).max(0)
+
+    def outward(self, interval: Interval) -> Rough:
+        """Positive where the best bet in the interval is at its end, negative where it is inside."""
 
         def compute(b: Batch) -> Rough:
-            end = b._support(prior, b._positive)[1]
+            end = b._end(interval, b._positive)
             slope = Rough(*b._near.slope(end)) if end.room.any() else b._peak[1]
             size = np.abs(b._near.drift) + np.abs(slope.mid)
             flat = b.V.mid == 0
             mid = np.where(flat | slope.infinite, -1.0, slope.mid / size)
             return settle(mid, slope.rad / size, exact=flat | slope.infinite)
 
-        return self._once(f"outward {prior}", compute)
+        return self._once(("outward", interval), compute)
 
-    def _top(self, prior: str) -> Bet:
-        peak, end = self._peak[0], self._support(prior, self._positive)[1]
+    def _top(self, interval: Interval) -> Bet:
+        peak, end = self._peak[0], self._end(interval, self._positive)
         past = peak.beyond(end)
         return Bet(end.t, end.room, np.where(past > peak.error, 0, peak.error)).where(past >= 0, peak)
 
-    def best_bet(self, prior: str) -> Rough:
+    def best_bet(self, interval: Interval) -> Rough:
         def compute(b: Batch) -> Rough:
-            top, paths = b._top(prior), b.paths
+            top, paths = b._top(interval), b.paths
             end = np.where(b._positive, 1 / paths.rest, -1 / paths.m0)
             widest = np.where(top.error < top.t, np.abs(end), 1 / np.minimum(paths.m0, paths.rest))
             return Rough(top.t * end, paths.noise * top.t * np.abs(end) + top.error * widest)
 
-        return self._once(f"bet {prior}", compute)
+        return self._once(("bet", interval), compute)
 
-    def best(self, prior: str) -> Rough:
-        """The best log-wealth on the prior's support."""
-        return self._once(f"best {prior}", lambda b: b._near.log_wealth(b._top(prior), stationary=np.True_))
+    def best(self, interval: Interval) -> Rough:
+        """The best log-wealth in the interval."""
+        return self._once(("best", interval), lambda b: b._near.log_wealth(b._top(interval), stationary=np.True_))
 
     def _bet(self, bet: Rough, positive: Array) -> Bet:
         unit = np.where(positive, self.paths.rest, -self.paths.m0)
@@ -163,67 +166,120 @@ class Batch:
         found = self.paths.side(positive).log_wealth(self._bet(bet, positive))
         return settle(found.mid, found.rad, found.undefined | bet.undefined)
 
-    def regret(self, prior: str) -> Rough:
-        """Against the best bet on the prior's support, and computed relative to it."""
+    def regret(self, prior: Prior, interval: Interval) -> Rough:
+        """Against the best bet in the interval. Where that is the mixture's own peak, no large numbers cancel."""
+
+        def compute(b: Batch) -> Rough:
+            own, regret = b._own_regret(prior)
+            if own == interval:
+                return regret
+            free = [(out := b.outward(each)).mid < -out.rad for each in (own, interval)]
+            free = [
+                inside | (b._end(each, b._positive).room == 0)
+                for inside, each in zip(free, (own, interval), strict=True)
+            ]
+            return regret.where(free[0] & free[1], b.best(interval) - b.best(own) + regret)
+
+        return self._once(("regret", prior, interval), compute)
+
+    def log_wealth(self, prior: Prior) -> Rough:
+        def compute(b: Batch) -> Rough:
+            if radial_mass(prior) is None:
+                return b._on_spans(prior)[0]
+            own, regret = b._own_regret(prior)
+            return b.best(own) - regret
+
+        return self._once(("wealth", prior), compute)
+
+    def _own_regret(self, prior: Prior) -> tuple[Interval, Rough]:
+        if radial_mass(prior) is None:
+            return ALL_BETS, self._on_spans(prior)[1]
+        own = Interval(prior.lo, prior.hi)
 
         def compute(b: Batch) -> Rough:
             zero = np.zeros(b.size)
             origin = Bet(zero, zero + 1, zero)
-            best, form = b.best(prior), float_prior(prior, b.scale)
-            share, end = b._support(prior, b._positive)
-            near = integrate(b._near, form, end.t, b._peak[0], origin, end)[1] + Rough(np.log(share), NOISE)
+            best, form, end = b.best(own), float_prior(prior), b._end(own, b._positive)
+            below, above = (np.log(span.share(b.paths.m0, b.paths.rest)) for span in float_spans(prior))
+            near = integrate(b._near, form, end.t, b._peak[0], origin, end)[1]
+            near += Rough(np.where(b._positive, above, below), NOISE)
             # On the other side W <= 1, so it counts only where the mixture's wealth is moderate.
             rows = np.flatnonzero(~(best.mid - best.rad + near.mid > CUT))
-            share, end = b._support(prior, ~b._positive)
+            end = b._end(own, ~b._positive)
             mid, rad = zero - np.inf, zero.copy()
             side, start = b.paths[rows].side(~b._positive[rows]), origin[rows]
             far = integrate(side, form, end.t[rows], start, start, end[rows])[1] - best[rows]
-            mid[rows], rad[rows] = far.mid + np.log(share[rows]), far.rad
+            mid[rows], rad[rows] = far.mid + np.where(b._positive, below, above)[rows], far.rad
             return Rough(zero).where(b.V.mid == 0, -log_sum(near, Rough(mid, rad)))
 
-        return self._once(f"regret {prior}", compute)
+        return own, self._once(("own regret", prior), compute)
 
-    def log_wealth(self, prior: str) -> Rough:
-        return self._once(f"wealth {prior}", lambda b: b.best(prior) - b.regret(prior))
+    def _on_spans(self, prior: Prior) -> tuple[Rough, Rough]:
+        """The log-wealth, and the regret against all of I_m0."""
 
-    def full_regret(self, prior: str) -> Rough:
-        """Against all of I_m0."""
+        def compute(b: Batch) -> tuple[Rough, Rough]:
+            zero, best = np.zeros(b.size), b.best(ALL_BETS)
+            wealth = gain = Rough(zero - np.inf, zero)
+            for area, height, at_peak in b._parts(prior, None):
+                wealth = log_sum(wealth, area + height)
+                gain = log_sum(gain, area + Rough(zero, zero).where(at_peak, height - best))
+            return Rough(zero).where(b.V.mid == 0, wealth), Rough(zero).where(b.V.mid == 0, -gain)
 
-        def compute(b: Batch) -> Rough:
-            outward, regret = b.outward(prior), b.regret(prior)
-            same = (outward.mid < -outward.rad) | (b._support(prior, b._positive)[1].room == 0)
-            return regret.where(same, b.best("uniform") - b.best(prior) + regret)
+        return self._once(("spans", prior), compute)
 
-        return self._once(f"full regret {prior}", compute)
-
-    def log_aggregate(self, s0: Rough) -> Rough:
-        return self._aggregate(s0, self.log_wealth)
-
-    def aggregate_regret(self, s0: Rough) -> Rough:
-        """From the two regrets, which are small where the log-wealths are huge."""
-        return -self._aggregate(s0, lambda prior: -self.full_regret(prior))
+    def _parts(self, prior: Prior, ends: tuple[Rough, Rough] | None) -> Iterator[tuple[Rough, Rough, Array]]:
+        """For each span: ln of its integral over the W at its top; ln of that W; whether the top is the peak."""
+        zero, means = np.zeros(self.size), (self.paths.m0, self.paths.rest)
+        for span in float_spans(prior):
+            positive = np.bool_(span.positive)
+            low, high = (end(*means) for end in (span.anchor, span.other)[:: 1 if span.outward else -1])
+            rows = np.arange(self.size)
+            if ends:
+                start, end = (self._bet(bet, positive) for bet in ends[:: 1 if positive else -1])
+                rows = np.flatnonzero((end.beyond(low) > -end.error) & (high.beyond(start) > -start.error))
+                low, high = _clipped(start, low, high), _clipped(end, low, high)
+            facing = self._positive == positive
+            side, peak = self.paths.side(positive)[rows], self._peak[0].where(facing, Bet(zero, zero + 1, zero))[rows]
+            if radial_mass(prior) is None:
+                top, area = integrate_span(side, span, (means[0][rows], means[1][rows]), peak, low[rows], high[rows])
+            else:
+                top, area = integrate(side, float_prior(prior), span.other(*means).t[rows], peak, low[rows], high[rows])
+                area += Rough(np.log(span.share(*means))[rows])
+            height, at_peak = side.log_wealth(top), np.zeros(self.size, bool)
+            at_peak[rows] = facing[rows] & (top.beyond(peak) == 0)
+            # An integral that cannot be resolved is still at most the prior's whole mass.
+            lost = (
+                ~np.isfinite(area.rad) & (height.mid + height.rad < self.best(ALL_BETS).mid[rows] - 2000) & (not ends)
+            )
+            area = Rough(np.where(lost, -1000, area.mid), np.where(lost, 1000, area.rad))
+            yield _spread(area, rows, zero - np.inf), _spread(height, rows, zero), at_peak
 
     @np.errstate(all="ignore")
-    def _aggregate(self, s0: Rough, part: Callable[[str], Rough]) -> Rough:
-        """ln(s0 e^part("uniform") + (1 - s0) e^part("oj"))."""
-        return log_sum(s0.log() + part("uniform"), (Rough(np.float64(1)) - s0).log() + part("oj"))
-
-    @np.errstate(all="ignore")
-    def log_mixed(self, prior: str, start: Rough, end: Rough) -> Rough:
+    def log_mixed(self, prior: Prior, start: Rough, end: Rough) -> Rough:
         """ln of the integral of W times the prior, for start <= end. It is unknown outside the prior's support."""
         zero = np.zeros(self.size)
-        origin, total = Bet(zero, zero + 1, zero), Rough(zero - np.inf, zero)
-        for positive, inner, outer in ((np.True_, start, end), (np.False_, end, start)):
-            share, last = self._support(prior, positive)
-            low, high = self._bet(inner, positive), self._bet(outer, positive)
-            outside = ~(high.beyond(last) <= high.error)
-            rows = np.flatnonzero((high.t > -high.error) & ~outside)
-            low = origin.where(low.t < -low.error, Bet(np.maximum(low.t, 0), np.minimum(low.room, 1), low.error))
-            high = Bet(np.minimum(high.t, last.t), np.maximum(high.room, last.room), high.error)
-            side, peak = self.paths.side(positive)[rows], self._peak[0].where(self._positive == positive, origin)[rows]
-            top, area = integrate(side, float_prior(prior, self.scale), last.t[rows], peak, low[rows], high[rows])
-            part = area + side.log_wealth(top)
-            mid, rad = zero - np.inf, np.where(outside, np.inf, 0)
-            mid[rows], rad[rows] = part.mid + np.log(share[rows]), part.rad
-            total = log_sum(total, Rough(mid, rad))
-        return settle(total.mid, total.rad, start.undefined | end.undefined)
+        total = Rough(zero - np.inf, zero)
+        for area, height, _ in self._parts(prior, (start, end)):
+            total = log_sum(total, area + height)
+        lo, hi = (of_mean(bet)(self.paths.m0, self.paths.rest) for bet in (prior.lo, prior.hi))
+        outside = ~((start.mid + start.rad >= lo - NOISE * np.abs(lo)) & (end.mid - end.rad <= hi + NOISE * np.abs(hi)))
+        return settle(total.mid, np.where(outside, np.inf, total.rad), start.undefined | end.undefined)
+
+    def idle(self) -> "Batch":
+        """The same means, with no observations. There W is 1, and a mixture's integral is the prior's mass."""
+        none = np.zeros((1, self.size))
+        return Batch(
+            Paths(self.paths.m0, self.paths.rest, none, none + 1, none, none, none[0], none[0], self.paths.noise)
+        )
+
+
+def _clipped(bet: Bet, low: Bet, high: Bet) -> Bet:
+    """A bet that is surely outside becomes that end, exactly."""
+    inside = Bet(np.clip(bet.t, low.t, high.t), np.clip(bet.room, high.room, low.room), bet.error)
+    return low.where(bet.beyond(low) < -bet.error, high.where(bet.beyond(high) > bet.error, inside))
+
+
+def _spread(part: Rough, rows: Array, elsewhere: Array) -> Rough:
+    mid, rad = elsewhere.copy(), np.zeros_like(elsewhere)
+    mid[rows], rad[rows] = part.mid, part.rad
+    return Rough(mid, rad)

@@ -1,4 +1,4 @@
-"""Integrals of wealth times a prior over bets of one sign, in floats.
+"""Integrals of wealth times a radial prior over bets of one sign, in floats.
 
 The wealth is a log-concave polynomial, so one Gauss rule over the stretch where it is within e^-CUT of its top
 is enough. Where that stretch nears 0, W(0) times the prior's mass is taken out, which leaves no pole.
@@ -9,10 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from sympy import Dummy, Expr, lambdify
 
-from proofs.constants import prior_scale
-from proofs.priors import PRIORS, hi, lo, m0, t
+from verify.model.game import Prior
+from verify.wealth.batch_priors import float_spans, radial_mass
 from verify.wealth.batch_rough import Array, Rough, settle
 from verify.wealth.batch_side import Bet, Columns, Side, bend
 
@@ -22,16 +21,16 @@ SLIGHT = 1e-3  # a rate below which five terms give ln(1 - rate x)
 CHUNK = 24_000  # nodes at a time, to stay in the processor's cache
 
 
-Rule = tuple[Array, Array]  # nodes in [0, 1], and weights
+Nodes = tuple[Array, Array]  # nodes in [0, 1], and weights
 
 
-def _plain(size: int) -> Rule:
+def _plain(size: int) -> Nodes:
     v, weights = np.polynomial.legendre.leggauss(size)
     return (v + 1) / 2, weights / 2
 
 
-def _crowded(size: int) -> Rule:
-    """Crowded towards 0, where the Robbins priors leave a logarithm."""
+def _crowded(size: int) -> Nodes:
+    """Crowded towards 0, where a pole leaves a logarithm."""
     v, weights = _plain(size)
     under = v + 0.6 * (1 - v) ** 2
     return v**3 / under, weights * v**2 * (3 * under - v * (1 - 1.2 * (1 - v))) / under**2
@@ -43,42 +42,44 @@ RULES = (_plain(32), _crowded(28), _crowded(52))
 
 @dataclass(frozen=True)
 class FloatPrior:
-    """`sides(m0, 1 - m0)` gives, for the negative side and the positive: share, last t, and 1 less the last t."""
+    """A prior whose sides spread their mass alike: the mass up to t, and the density there."""
 
-    sides: Callable[[Array, Array], list[list[Array]]]
     mass: Callable[[Array], Array]
     density: Callable[[Array], Array]
-    rules: tuple[Rule, ...]
+    rules: tuple[Nodes, ...]
     error: float
 
 
 @cache
-def float_prior(name: str, scale: Expr) -> FloatPrior:
-    prior, rest = PRIORS[name], Dummy()
-    lasts = ((prior.lo / lo).doit().cancel(), (prior.hi / hi).doit().cancel())
-    sides = [
-        [part.doit().subs(1 - m0, rest) for part in (share, last, 1 - last)]
-        for share, last in zip(prior.shares, lasts, strict=True)
-    ]
-    radial = prior.radial.doit().subs(prior_scale, scale.evalf(20))
-    mass, density = (lambdify(t, form, [np], cse=True, docstring_limit=0) for form in (radial, radial.diff(t)))
-    # A scale near e puts a pole just past t = 1: see what the rules make of it.
+def float_prior(prior: Prior) -> FloatPrior:
+    span = float_spans(prior)[0]
+    below, at = span.of(radial_mass(prior)), span.of(span.shape.formula)
+
+    def mass(t: Array) -> Array:
+        return below(t, 0, 0)
+
+    def density(t: Array) -> Array:
+        return at(t, 0, 0) + np.zeros_like(t)
+
+    # A pole may lie just past t = 1: see what the rules make of it.
     exact = mass(1) - mass(1 / 8)
-    missed = [abs(7 / 8 * (weights * density(1 / 8 + 7 / 8 * nodes)).sum() - exact) for nodes, weights in RULES]
+    missed = [
+        abs(7 / 8 * (weights * density(1 / 8 + 7 / 8 * nodes)).sum() - exact) / mass(1) for nodes, weights in RULES
+    ]
     rules = RULES if max(missed) < 1e-14 else RULES[-1:] * len(RULES)
-    return FloatPrior(lambdify((m0, rest), sides, [np]), mass, density, rules, RULE_ERROR + 1e6 * float(missed[-1]))
+    return FloatPrior(mass, density, rules, RULE_ERROR + 1e6 * float(missed[-1]))
 
 
-def _extent(counts: Array, rates: Array, slope: Array, limit: Array) -> Array:
-    """A distance, at most `limit`, beyond which the log-wealth has fallen by CUT. Tangents overshoot, which is safe."""
+def extent(counts: Array, rates: Array, slope: Array, limit: Array, cut: float = CUT) -> Array:
+    """A distance, at most `limit`, beyond which ln W has fallen by `cut`. Tangents overshoot, which is safe."""
     fall = np.abs(slope)
-    reach = 2 * CUT / (fall + np.sqrt(fall**2 + 2 * CUT * (counts * rates**2).sum(0)))
+    reach = 2 * cut / (fall + np.sqrt(fall**2 + 2 * cut * (counts * rates**2).sum(0)))
     found, rows = limit.copy(), np.flatnonzero(~(reach >= 4 * limit))  # the others fall too slowly
     counts, rates, fall, reach, limit = (part.take(rows, -1) for part in (counts, rates, fall, reach, limit))
     for _ in range(2):
         reach = np.fmin(reach, 0.99 * limit)
         z = reach * rates
-        excess = CUT - fall * reach + (counts * bend(z)).sum(0)
+        excess = cut - fall * reach + (counts * bend(z)).sum(0)
         reach = reach + excess / (fall + (counts * rates * z / (1 - z)).sum(0))
     found[rows] = np.fmin(reach, limit)
     return found
@@ -110,7 +111,7 @@ class _Stretch(Columns):
                 area[chosen[at : at + step]] = packed[chosen[at : at + step]]._sum(prior, rule)
         return area
 
-    def _sum(self, prior: FloatPrior, rule: Rule) -> Array:
+    def _sum(self, prior: FloatPrior, rule: Nodes) -> Array:
         """In each row of `rates`, the slight ones must come last."""
         nodes, weights = rule
         # The values that barely move the wealth share one series. Only the others need a logarithm at each node.
@@ -151,8 +152,8 @@ def integrate(side: Side, prior: FloatPrior, last: Array, peak: Bet, start: Bet,
     slope, slope_error = side.slope(top, (factor, blur))
     slope = np.where(inside, 0, slope)
     behind, ahead = top.beyond(start), end.beyond(top)
-    back = _extent(side.counts, -rates, slope, behind) if behind.any() else behind
-    forth = _extent(side.counts, rates, slope, ahead)
+    back = extent(side.counts, -rates, slope, behind) if behind.any() else behind
+    forth = extent(side.counts, rates, slope, ahead)
     polar = 8 * (top.t - back) < top.t + forth
     back = np.where(polar, behind, back)
     span = back + forth

@@ -94,6 +94,17 @@ class Rough:
         mid = np.where(negative & (exponent.mid % 2 == 1), -size.mid, size.mid)
         return settle(mid, np.where(negative & ~whole, np.inf, size.rad), undefined)
 
+    def gamma(self, logarithm: bool) -> "Rough":
+        """ln |Gamma|, or else 1/Gamma. Near a pole it is unknown."""
+        from scipy.special import digamma, gammaln, gammasgn  # slow to load, and few claims need it
+
+        level, clear = gammaln(self.mid), np.where(self.mid > 0, self.mid, np.abs(self.mid - np.rint(self.mid)))
+        rad = 2 * (np.abs(digamma(self.mid)) + 2 * self.rad * (1 + clear**-2.0)) * self.rad + 16 * EPS * (
+            1 + np.abs(level)
+        )
+        size = settle(level, np.where(clear > 4 * self.rad, rad, np.inf), self.undefined)
+        return size if logarithm else (-size).exp() * Rough(gammasgn(self.mid))
+
     def least(self, other: "Rough") -> "Rough":
         first = self.mid + self.rad < other.mid - other.rad
         second = other.mid + other.rad < self.mid - self.rad

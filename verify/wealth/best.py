@@ -1,5 +1,6 @@
 """The best bet, in integers and rationals. f is strictly concave once any observation differs from m0."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -7,10 +8,10 @@ from typing import Any
 
 from gmpy2 import isqrt, mpq, mpz
 
-from proofs.priors import Prior
 from verify.errors import ConvergenceError
-from verify.wealth.formula import sides, support_ends
+from verify.model.game import Interval
 from verify.wealth.path import Path, exact, exact_sum
+from verify.wealth.spans import Span, support
 
 RATIONAL_BITS = 512  # a best bet is recognised as rational if its denominator is no longer than this
 
@@ -24,11 +25,6 @@ def power_of_two(x: Any) -> Any:
     """The largest power of two that is at most the positive rational x."""
     power = mpq(2) ** magnitude(x)
     return power if power <= x else power / 2
-
-
-def support(prior: Prior, m0: Fraction) -> tuple[Fraction, Fraction]:
-    lo, hi = support_ends(prior, m0)
-    return exact(lo), exact(hi)
 
 
 def least_factor(path: Path, bet: Any) -> Any:
@@ -97,7 +93,7 @@ def stationary(path: Path, bits: int) -> Any:
 
 @dataclass(frozen=True)
 class Best:
-    """The best bet on a prior's support; 0 when V = 0."""
+    """The best bet in an interval that holds 0; 0 when V = 0."""
 
     path: Path
     sign: int
@@ -121,19 +117,20 @@ class Best:
         return guess if 0 < guess / exact(self.end) < 1 and not slope_sign(self.path, guess) else None
 
 
-def best(path: Path, prior: Prior) -> Best:
+def best(path: Path, interval: Interval) -> Best:
     sign = (path.S < 0) - (path.S > 0)
     if not sign:
         return Best(path, 0, mpq(0), False)
-    end, _ = sides(prior, path.m0)[sign > 0]
+    end = support(interval, path.m0)[sign > 0]
     return Best(path, sign, end, sign * slope_sign(path, end) >= 0)
 
 
-def pieces(prior: Prior, m0: Fraction, a: Any, b: Any) -> list[tuple[Any, Any, Any, Any]]:
-    """(end, share, first t, last t) for each side of 0 on which the bets from a to b have a length."""
-    found = []
-    for end, share in sides(prior, m0):
-        first, last = sorted(max(mpq(0), bet / end) for bet in (a, b))
-        if first < last:
-            found.append((end, share, first, last))
-    return found
+def highest(parts: Sequence[tuple[Span, Any, Any]], peak: Any, f: Callable[[Any], Any]) -> Any:
+    """The bet of greatest wealth on these parts of spans, given that of I_m0. The prior may have a gap there."""
+    bets = {max(min(ends), min(max(ends), peak)) for span, *ts in parts for ends in [list(map(span.at, ts))]}
+    nearest = (
+        max((bet for bet in bets if bet <= peak), default=None),
+        min((bet for bet in bets if bet >= peak), default=None),
+    )
+    options = {bet for bet in nearest if bet is not None}
+    return options.pop() if len(options) == 1 else max(options, key=f)

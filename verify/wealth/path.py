@@ -16,7 +16,6 @@ from gmpy2 import mpq
 
 from verify.errors import InputError
 
-STRATEGIES = ("uniform", "robbins", "oj", "aggregate")
 MAX_DIGITS = 4000  # of a number given as text, and the size of its exponent
 
 
@@ -107,17 +106,6 @@ def check_s0(s0: Any) -> Fraction:
     if not 0 < share < 1:
         raise InputError(f"s0 must be strictly between 0 and 1, not {shown(s0)}")
     return share
-
-
-def check_strategy(strategy: Any) -> str:
-    if not isinstance(strategy, str) or strategy not in STRATEGIES:
-        raise InputError(f"unknown strategy {shown(strategy)}: choose one of {', '.join(STRATEGIES)}")
-    return strategy
-
-
-def prior_shares(strategy: str, s0: Fraction) -> dict[str, Fraction]:
-    """The part of the first unit of wealth that a strategy gives to each prior."""
-    return {"uniform": s0, "oj": 1 - s0} if strategy == "aggregate" else {strategy: Fraction(1)}
 
 
 def exact_sum(terms: Iterable[Any]) -> Fraction:

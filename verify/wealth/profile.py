@@ -1,6 +1,7 @@
 """The size of the wealth at complex bets, in floats, and the bounds on a quadrature's error that follow from it."""
 
-from math import sqrt
+from collections.abc import Sequence
+from math import inf, sqrt
 from operator import mul
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from verify.wealth.best import power_of_two, ratios, reach
 from verify.wealth.path import Path
+from verify.wealth.spans import Span, log_mass, within
 
 Floats = NDArray[np.float64]
 
@@ -59,9 +61,28 @@ class Profile:
                 return self.peak + self.unit * mpq(low[0])
         return end
 
-    # The next two give ln of a rule's error for each of DEGREES, over the panel's length times the density at its
-    # middle. The density's nearest singularity is `room` half-lengths from the middle. W is a polynomial, and the
-    # density grows no faster than the inverse square of the distance to a singularity.
+    def log_size(self, spans: Sequence[Span], a: Any, b: Any) -> float:
+        """ln of the integral from a to b of W / W(peak) times a prior, roughly and on the low side."""
+        beside = within(spans, max(a, self.peak - self.unit), min(b, self.peak + self.unit))
+        size = max((log_mass(*part) for part in beside), default=-inf)
+        if all(span.law.flat or span.law.shape.heavy for span in spans) and beside:
+            return size
+        # The prior may be slight at the peak, or have a peak of its own: look further afield, in finer cells.
+        size = -inf
+        for span, first, last in within(spans, a, b):
+            centre, unit = (self.peak - span.anchor) / span.length, self.unit / abs(span.length)
+            near = (centre + side * unit * mpq(2) ** k for side in (-1, 1) for k in range(-1, 12))
+            cuts = sorted({first + (last - first) * k / 8 for k in range(9)} | {t for t in near if first < t < last})
+            offsets = np.array([self.offset(span.at(t)) for t in cuts])
+            levels = np.where(np.abs(offsets) < STRIDES[-1], self(offsets), -inf)
+            for k, level in enumerate(np.minimum(levels[:-1], levels[1:])):
+                if level > size - 20:
+                    size = max(size, level + log_mass(span, cuts[k], cuts[k + 1]))
+        return min(size, 0.0) - 3
+
+    # The next two give ln of a rule's error for each of DEGREES, over the panel's length times the density's size.
+    # The density is analytic within `room` half-lengths of the middle. W is a polynomial, and a pole of the density
+    # grows no faster than the inverse square of the distance to it.
 
     def legendre_errors(self, middle: Any, half: Any, room: float) -> Floats:
         """The bound from the integrand's maximum on an ellipse with foci at the panel's ends."""

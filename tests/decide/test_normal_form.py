@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify.decide.arithmetic import Intervals, Undefined, Unknown
-from verify.decide.forms import rational_value
+from verify.decide.normal_form import rational_value
 from verify.decide.reals import Reals, finite
 from verify.decide.terms import Term
 

@@ -133,10 +133,10 @@ class Window:
         return list(map(from_man_exp, mantissas, exponents))
 
 
-def taylor(path: Path, radius: Any, terms: int, bits: int) -> list[Any]:
-    """The first coefficients of W(radius x), in fixed point. Stable while |radius y| <= 1/4 and W is moderate."""
+def taylor(path: Path, centre: Any, radius: Any, terms: int, bits: int) -> list[Any]:
+    """The first coefficients of W(centre + radius x) / W(centre), in fixed point. Stable while ruin is 4 radii away."""
     spare = path.n.bit_length() + terms.bit_length()
-    us = ratios(path, 0, radius, bits + spare)
+    us = ratios(path, centre, radius, bits + spare)
     sums = _power_sums([(u, count) for u, (_, count) in zip(us, path.steps, strict=True)], bits + spare, spare, terms)
     coefficients = [MPZ(1) << bits]
     for k in range(1, terms):  # W' = f' W

@@ -8,9 +8,11 @@ from typing import Any
 
 import mpmath
 
-from proofs.priors import PRIORS, UNIFORM
+from verify.api.strategies import Prior, priors_of
 from verify.errors import InputError
-from verify.wealth.path import Path, check_bounds, check_s0, check_strategy, plain, shown
+from verify.model.game import ALL_BETS, Interval
+from verify.paper import restricted_best
+from verify.wealth.path import Path, check_bounds, plain, shown
 from verify.wealth.precise import Precise
 
 DIGITS = range(15, 201)
@@ -45,11 +47,15 @@ def _precise(data: Data, m0: Number, digits: int, bounds: tuple[Number, Number])
     return Precise(path, int(digits))
 
 
+def _bets(restricted: bool) -> Interval:
+    return restricted_best().bet.interval if restricted else ALL_BETS
+
+
 def log_wealth(
     data: Data,
     m0: Number,
     *,
-    strategy: str = "robbins",
+    strategy: str | Prior = "robbins",
     digits: int = 30,
     s0: Number = "1/2",
     bounds: tuple[Number, Number] = (0, 1),
@@ -62,16 +68,15 @@ def log_wealth(
     >>> mpmath.nstr(log_wealth({1: 6000, 0: 4000}, "1/2"), 30)
     '196.305729724950246857834661582'
     """
-    strategy, share = check_strategy(strategy), check_s0(s0)
     precise = _precise(data, m0, digits, bounds)
-    return precise.log_aggregate(share) if strategy == "aggregate" else precise.log_wealth(PRIORS[strategy])
+    return precise.log_wealth_of(priors_of(strategy, s0, precise.path.m0))
 
 
 def regret(
     data: Data,
     m0: Number,
     *,
-    strategy: str = "robbins",
+    strategy: str | Prior = "robbins",
     restricted: bool = False,
     digits: int = 30,
     s0: Number = "1/2",
@@ -84,12 +89,9 @@ def regret(
     >>> mpmath.nstr(regret({1: 10**100}, "1/2", strategy="uniform"), 20)  # ln(n + 1)
     '230.2585092994045684'
     """
-    strategy, share = check_strategy(strategy), check_s0(s0)
     precise = _precise(data, m0, digits, bounds)
-    against = PRIORS["oj"] if restricted else UNIFORM
-    if strategy == "aggregate":
-        return precise.aggregate_regret(share, against)
-    return precise.regret(PRIORS[strategy], against)
+    wealth = precise.log_wealth_of(priors_of(strategy, s0, precise.path.m0))
+    return mpmath.fsub(precise.best_log_wealth(_bets(restricted)), wealth, prec=precise.prec, rounding="n")
 
 
 def best_bet(
@@ -104,7 +106,7 @@ def best_bet(
     '-0.4'
     """
     precise, (low, high) = _precise(data, m0, digits, bounds), check_bounds(bounds)
-    rescaled, width = precise.best_bet(PRIORS["oj"] if restricted else UNIFORM), high - low
+    rescaled, width = precise.best_bet(_bets(restricted)), high - low
     scaled = mpmath.fmul(rescaled, width.denominator, exact=True)
     return mpmath.fdiv(scaled, width.numerator, prec=precise.prec, rounding="n")
 
@@ -118,4 +120,4 @@ def kl_inf(data: Data, m0: Number, *, digits: int = 30, bounds: tuple[Number, Nu
     precise = _precise(data, m0, digits, bounds)
     if not precise.path.n:
         raise InputError("KL_inf needs at least one observation")
-    return mpmath.fdiv(precise.best_log_wealth(UNIFORM), precise.path.n, prec=precise.prec, rounding="n")
+    return mpmath.fdiv(precise.best_log_wealth(ALL_BETS), precise.path.n, prec=precise.prec, rounding="n")

@@ -15,7 +15,11 @@ from verify.audit.run import Options
 from verify.audit.select import Selection, select
 from verify.audit.workers import Workers, engine
 from verify.errors import InputError
-from verify.language.own import OWN, own_claim
+from verify.language.claims import read_claim
+from verify.language.document import read_document
+from verify.model.claim import OWN
+from verify.model.theory import Theory
+from verify.paper import notation, paper
 
 DEFAULT_OUT = Path("reports")
 File = str | Path
@@ -40,9 +44,10 @@ def run_audit(
 ) -> Report:
     """`verify audit`. It writes files only if `out` names a folder."""
     with engine():
-        options = _options(seed, effort, settings)
-        selection = select([labels] if isinstance(labels, str) else labels, claims)
-    return audit(selection, options, Workers(jobs, scheduler), None if out is None else Path(out)).report
+        options = Options(read_document(paper(), claims), seed, effort, _typed(settings))
+        selection = select(options.theory, [labels] if isinstance(labels, str) else labels)
+    out, claims = (None if file is None else Path(file) for file in (out, claims))
+    return audit(selection, options, Workers(jobs, scheduler), out, claims=claims).report
 
 
 def check_claim(
@@ -52,22 +57,31 @@ def check_claim(
     effort: Effort = "standard",
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
+    claims: File | None = None,
+    variables: Sequence[str] = (),
 ) -> Outcome:
     """`verify claim`."""
     with engine():
-        return run.one_claim(own_claim(states, given or ""), _options(seed, effort, settings))
+        theory = read_document(paper(), claims, [variables] if isinstance(variables, str) else variables)
+        return run.one_claim(read_claim(theory, states, given or ""), Options(theory, seed, effort, _typed(settings)))
 
 
 def replay(file: File) -> witness.Replay:
     """`verify replay`."""
     with engine():
-        return witness.replay(file)
+        return witness.replay(notation(), file)
 
 
 def diff(old: File | Report, new: File | Report) -> Comparison:
     """`verify diff`. Each side is a report, a baseline, or the file of one."""
     with engine():
-        return baselines.diff(*(side if isinstance(side, Report) else files.read_report(side) for side in (old, new)))
+        return baselines.diff(
+            paper(), *(side if isinstance(side, Report) else read_report(side) for side in (old, new))
+        )
+
+
+def read_report(file: File) -> Report:
+    return files.read_report(file, paper().source)
 
 
 def audit(
@@ -77,37 +91,42 @@ def audit(
     out: Path | None,
     baseline: Path | None = None,
     update: bool = False,
+    claims: Path | None = None,
 ) -> Audited:
     """Check every input and output, run the audit, and write its files all together."""
     _check_places(selection, options, out, baseline, update)
-    source = _source(selection, baseline)
+    source = _source(claims, baseline)
     old = _read_baseline(baseline, update) if baseline else None
     if old and not update:
         baselines.in_scope(old, selection.labels, selection.claims, source)
     with engine():
-        stored = (old, baselines.replay_stored(old, options.settings, selection.claims)) if old else None
+        stored = (
+            (old, baselines.replay_stored(options.theory, old, options.settings, selection.claims)) if old else None
+        )
     report = run.audit(selection, options, workers, stored)
     for outcome in report.claims:
         outcome.file = source if outcome.result == OWN else ""
     here = Workers(jobs=1) if workers.scheduler else replace(workers, progress=None)
-    written = {out / name: (kind, data) for name, kind, data in _report_files(report, selection, here)} if out else {}
+    written = (
+        {out / name: (kind, data) for name, kind, data in _report_files(report, options.theory, here)} if out else {}
+    )
     if baseline and update:
         written[baseline] = "report", files.encode(baselines.updated(old, report))
     files.write(written, _earlier_witnesses(out) if out else ())
     return Audited(report, baselines.compare(stored[0], report, stored[1], update) if stored else None)
 
 
-def _options(seed: int, effort: Effort, settings: Mapping[str, object] | None) -> Options:
-    return Options(seed, effort, {name: str(value) for name, value in (settings or {}).items()})
+def _typed(settings: Mapping[str, object] | None) -> dict[str, str]:
+    return {name: str(value) for name, value in (settings or {}).items()}
 
 
-def _source(selection: Selection, baseline: Path | None) -> str:
+def _source(claims: Path | None, baseline: Path | None) -> str:
     """The claims file, as seen from the baseline, so that the folder in which the command runs does not matter."""
-    if selection.file is None:
+    if claims is None:
         return ""
     with suppress(ValueError):  # on another drive
-        return Path(relpath(selection.file.resolve(), baseline.resolve().parent if baseline else Path.cwd())).as_posix()
-    return selection.file.name
+        return Path(relpath(claims.resolve(), baseline.resolve().parent if baseline else Path.cwd())).as_posix()
+    return claims.name
 
 
 def _check_places(
@@ -125,7 +144,7 @@ def _check_places(
     if out:
         from verify.report.views import pages
 
-        places |= {out / name: "page" for name in pages(not selection.labels and not options.values)}
+        places |= {out / name: "page" for name in pages(options.theory, not selection.labels and not options.values)}
         places |= {out / files.witness_name(id_): "witness" for id_ in selection.claims}
         places[out / "report.json"] = "report"
     files.check_places(places)
@@ -135,17 +154,21 @@ def _read_baseline(file: Path, update: bool) -> Report | None:
     """An update starts afresh from a missing file, or from one of ours that is truncated."""
     if update:
         with suppress(files.TruncatedError):
-            return files.read_report(file) if file.exists() else None
+            return read_report(file) if file.exists() else None
         return None
-    return files.read_report(file)
+    return read_report(file)
 
 
-def _report_files(report: Report, selection: Selection, workers: Workers) -> Iterator[tuple[str, str, bytes]]:
+def _report_files(report: Report, theory: Theory, workers: Workers) -> Iterator[tuple[str, str, bytes]]:
     from verify.report.views import views  # slow to load, and most calls write nothing
 
-    yield from ((name, "page", stamped(page)) for name, page in views(report, selection.claims, workers).items())
+    yield from ((name, "page", stamped(page)) for name, page in views(report, theory, workers).items())
     for outcome in _witnessed(report):
-        yield files.witness_name(outcome.id), "witness", files.encode(witness.witness_file(outcome, report.settings))
+        yield (
+            files.witness_name(outcome.id),
+            "witness",
+            files.encode(witness.witness_file(outcome, report.paper, report.settings)),
+        )
     yield "report.json", "report", files.encode(report)
 
 
@@ -156,6 +179,6 @@ def _witnessed(report: Report) -> list[Outcome]:
 def _earlier_witnesses(out: Path) -> list[Path]:
     """The witness files that the report now in `out` wrote. Any others there are the user's."""
     with suppress(InputError):
-        earlier = (out / files.witness_name(was.id) for was in _witnessed(files.read_report(out / "report.json")))
+        earlier = (out / files.witness_name(was.id) for was in _witnessed(read_report(out / "report.json")))
         return [file for file in earlier if is_ours(file, "witness")]
     return []

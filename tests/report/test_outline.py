@@ -1,43 +1,45 @@
 import pytest
 from msgspec.structs import replace
 
-from proofs import paper
 from verify.audit.model import Outcome, Witness
 from verify.language.own import own_claim
+from verify.paper import paper
 from verify.report import phrases
-from verify.report.story import Story
+from verify.report.outline import Outline
+
+PAPER = paper()
 
 
 def with_verdicts(report, verdicts):
     changed = [replace(outcome, verdict=verdicts.get(outcome.id, outcome.verdict)) for outcome in report.claims]
-    return Story(replace(report, claims=changed), {})
+    return Outline(replace(report, claims=changed), paper())
 
 
 def test_a_defect_that_shows_in_four_results_is_one_finding(whole):
-    story = Story(whole, {})
-    (finding,) = story.findings_in([story.entries["5.1/ville"]])
+    outline = Outline(whole, paper())
+    (finding,) = outline.findings_in([outline.entries["5.1/ville"]])
     assert finding.places == ["4.1", "5.1", "E.1", "E.4"]
     assert finding.mended
 
 
 def test_each_failure_is_in_one_finding_and_the_gravest_come_first(whole):
-    findings = Story(whole, {}).findings
+    findings = Outline(whole, paper()).findings
     failing = [outcome.id for outcome in whole.claims if outcome.verdict == "violated"]
     assert sorted(entry.claim.id for finding in findings for entry in finding.entries) == sorted(failing)
     assert [finding.severity for finding in findings] == sorted(finding.severity for finding in findings)
 
 
 def test_a_false_step_under_a_true_lemma_is_a_gap(whole):
-    story = Story(whole, {})
-    section = story.sections["B.6"]
+    outline = Outline(whole, paper())
+    section = outline.sections["B.6"]
     assert section.verdict == "proved"
-    assert phrases.standing(section, story) == "It holds, but its proof has a gap; the mended step is checked."
+    assert phrases.standing(section, outline) == "It holds, but its proof has a gap; the mended step is checked."
 
 
 def test_a_repair_that_does_not_hold_is_not_called_checked(whole):
-    story = with_verdicts(whole, {"B.6/weight-mended": "inconclusive"})
-    assert phrases.standing(story.sections["B.6"], story) == "It holds, but its proof has a gap."
-    assert "each has" not in " ".join(phrases.outcome_sentences(story))
+    outline = with_verdicts(whole, {"B.6/weight-mended": "inconclusive"})
+    assert phrases.standing(outline.sections["B.6"], outline) == "It holds, but its proof has a gap."
+    assert "each has" not in " ".join(phrases.outcome_sentences(outline))
 
 
 @pytest.mark.parametrize("verdict", ["holds", "untested", "inconclusive", "undefined", "violated"])
@@ -46,14 +48,14 @@ def test_a_result_takes_its_worst_statements_verdict(whole, verdict):
 
 
 def test_our_own_sharpening_does_not_count_against_the_paper(whole):
-    story = with_verdicts(whole, {"B.4/variance": "violated"})
-    assert story.sections["B.4"].verdict == "proved"
-    assert phrases.source(story.entries["B.4/variance"]) == "Our sharpening for Lemma B.4"
+    outline = with_verdicts(whole, {"B.4/variance": "violated"})
+    assert outline.sections["B.4"].verdict == "proved"
+    assert phrases.source(outline.entries["B.4/variance"]) == "Our sharpening for Lemma B.4"
 
 
 def test_a_link_in_an_empty_case_has_no_verdict(whole):
-    unreachable = {name for name, entry in Story(whole, {}).entries.items() if entry.verdict == "unreachable"}
-    assert unreachable == {name for name, claim in paper.claims().items() if claim.void_by} != set()
+    unreachable = {name for name, entry in Outline(whole, paper()).entries.items() if entry.verdict == "unreachable"}
+    assert unreachable == {name for name, claim in PAPER.claims.items() if claim.void_by} != set()
 
 
 @pytest.mark.parametrize(

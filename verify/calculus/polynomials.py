@@ -4,10 +4,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpq, fmpq_poly
-from sympy import Basic
+from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
+from sympy import Add, Basic, Mul, Pow, Rational, evaluate
 
-from verify.wealth.balls import arb_precision
+from verify.calculus.precision import arb_precision
 
 Poly = Any  # FLINT's, in one variable or several
 Quotient = tuple[Poly, Poly]
@@ -52,8 +52,40 @@ def same_function(first: Basic, second: Basic, variable: Basic) -> bool:
     return bool(a * d == b * c)
 
 
-def to_fmpq(number: Any) -> Any:
-    return fmpq(int(number.numerator), int(number.denominator))
+def _atoms(node: Basic) -> set[Basic]:
+    if (
+        node.is_Add
+        or node.is_Mul
+        or node.is_Rational
+        or (node.is_Pow and node.exp.is_Integer and abs(node.exp.p) <= MAX_DEGREE)
+    ):
+        return set().union(*map(_atoms, node.args))
+    return {node}
+
+
+def factored(
+    expr: Basic, allowed: Callable[[Basic], bool] = lambda _: True
+) -> tuple[Fraction, list[tuple[Basic, int]]]:
+    """A number and irreducible polynomials with their powers, in atoms that must all be `allowed`."""
+    atoms = sorted(_atoms(expr), key=str)
+    if not all(map(allowed, atoms)):
+        raise NotRational
+    ring = fmpq_mpoly_ctx.get(("v", max(1, len(atoms))), "lex")
+    one = ring.constant(1)
+    top, bottom = quotient(expr, one, lambda atom: (ring.gen(atoms.index(atom)), one))
+    common = top.gcd(bottom)
+    (above, upper), (below, lower) = (top / common).factor(), (bottom / common).factor()
+
+    def written(poly: Poly) -> Basic:
+        def term(powers: tuple[int, ...], c: Any) -> Basic:
+            parts = (atom if k == 1 else Pow(atom, int(k)) for atom, k in zip(atoms, powers, strict=True) if k)
+            return Mul(*[Rational(int(c.p), int(c.q))] * (c != 1), *parts)
+
+        with evaluate(False):
+            return Add(*(term(*pair) for pair in poly.terms()))
+
+    factors = [(written(poly), int(k) * way) for way, part in ((1, upper), (-1, lower)) for poly, k in part]
+    return Fraction(int((above / below).p), int((above / below).q)), factors
 
 
 def real_roots(poly: Poly) -> list[tuple[Fraction, bool]]:

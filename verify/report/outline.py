@@ -1,15 +1,15 @@
 """A report arranged for a reader: its claims by result, and its failures by defect."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import get_args
 
-from proofs.claim import Claim, Kind, Part
-from proofs.paper import RESULTS
-from proofs.paper import claims as paper_claims
 from verify.audit.model import FAILING, HOLDING, Outcome, Report, Severity, Verdict
+from verify.model.claim import OWN, Claim, Kind, Part
+from verify.model.game import Regret
+from verify.model.theory import Theory
 from verify.prover.citations import library
 from verify.prover.rules import RULES
 from verify.report.numbers import size
@@ -29,18 +29,13 @@ MARKS = {
 }
 
 
-def name_of(label: str) -> str:
-    return RESULTS[label].name if label in RESULTS else "Your claims"
-
-
 @cache
-def cited_results(label: str) -> list[str]:
+def cited_results(theory: Theory, label: str) -> list[str]:
     """The other results whose statements the proofs of this one cite, in the paper's order."""
-
-    claims = paper_claims()
-    cited = (name for claim in claims.values() if claim.result == label for name in library().uses(claim))
+    claims = theory.claims
+    cited = (name for claim in claims.values() if claim.result == label for name in library(theory).uses(claim))
     stated = {claims[name].result for name in cited if name in claims and claims[name].kind != "step"}
-    return [other for other in RESULTS if other in stated - {label}]
+    return [other for other in theory.results if other in stated - {label}]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +59,14 @@ class Entry:
         return self.claim.supplied or self.claim.kind in ("repair", "sharpening")
 
     @property
+    def own(self) -> bool:
+        """Whether it is a user's."""
+        return self.claim.result == OWN
+
+    @property
     def role(self) -> str:
-        if self.claim.result not in RESULTS:
-            return "your claim"
+        if self.own:
+            return "your step" if self.claim.step_of else "your claim"
         return f"our {self.claim.kind}" if self.ours else self.claim.kind
 
 
@@ -80,16 +80,17 @@ def tally(entries: Iterable[Entry]) -> dict[str, int]:
 class Section:
     """One result of the paper, or the user's claims."""
 
+    theory: Theory
     label: str
     entries: list[Entry]
 
     @property
     def name(self) -> str:
-        return name_of(self.label)
+        return self.theory.name_of(self.label)
 
     @property
     def title(self) -> str:
-        return RESULTS[self.label].title if self.label in RESULTS else ""
+        return self.theory.results[self.label].title if self.label in self.theory.results else ""
 
     def of_kind(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.entries if entry.claim.kind == kind]
@@ -119,7 +120,7 @@ class Section:
 
     @property
     def part(self) -> Part | None:
-        return RESULTS[self.label].part if self.label in RESULTS else None
+        return self.theory.results[self.label].part if self.label in self.theory.results else None
 
     @property
     def status(self) -> str:
@@ -150,17 +151,18 @@ class Section:
 
     @property
     def uses(self) -> list[str]:
-        return cited_results(self.label)
+        return cited_results(self.theory, self.label)
 
     @property
     def used_by(self) -> list[str]:
-        return [label for label in RESULTS if self.label in cited_results(label)]
+        return [label for label in self.theory.results if self.label in cited_results(self.theory, label)]
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
     """One defect, with every claim in which it shows. The gravest comes first."""
 
+    theory: Theory
     number: int
     entries: list[Entry]
     repairs: list[Entry]
@@ -190,7 +192,7 @@ class Finding:
     @property
     def affects(self) -> list[str]:
         affected = {label for entry in self.entries if entry.outcome for label in entry.outcome.affects}
-        return [label for label in RESULTS if label in affected and label not in self.places]
+        return [label for label in self.theory.results if label in affected and label not in self.places]
 
     @property
     def mended(self) -> bool:
@@ -203,32 +205,33 @@ class Finding:
 
 
 def _bounds_regret(claim: Claim) -> bool:
-    return bool(claim.states.is_Relational and claim.states.lhs.is_Symbol and claim.states.lhs.name.startswith("R_"))
+    return bool(claim.states.is_Relational and isinstance(claim.states.lhs, Regret))
 
 
 def _gravity(entry: Entry) -> int:
     return SEVERITIES.index(entry.outcome.severity if entry.outcome else None)
 
 
-class Story:
-    def __init__(self, report: Report, claims: Mapping[str, Claim]) -> None:
-        self.report = report
+class Outline:
+    def __init__(self, report: Report, theory: Theory) -> None:
+        self.report, self.theory = report, theory
         outcomes = {outcome.id: outcome for outcome in report.claims}
         labels = dict.fromkeys(outcome.result for outcome in report.claims)
         # A result gets a verdict only if all its claims were audited.
         self.complete = {
             label
             for label in labels
-            if label in RESULTS and all(claim.id in outcomes or claim.void_by for claim in RESULTS[label].claims)
+            if label in self.theory.results
+            and all(claim.id in outcomes or claim.void_by for claim in self.theory.results[label].claims)
         }
         self.entries = {
             name: Entry(claim, outcomes.get(name))
-            for name, claim in {**paper_claims(), **claims}.items()
+            for name, claim in theory.claims.items()
             if name in outcomes or (claim.void_by and claim.result in self.complete)
         }
         self.sections = {
-            label: Section(label, [entry for entry in self.entries.values() if entry.claim.result == label])
-            for label in dict.fromkeys([*RESULTS, *labels])
+            label: Section(theory, label, [entry for entry in self.entries.values() if entry.claim.result == label])
+            for label in dict.fromkeys([*self.theory.results, *labels])
             if label in labels
         }
 
@@ -245,11 +248,11 @@ class Story:
     @property
     def own(self) -> list[Entry]:
         """The user's claims."""
-        return [entry for entry in self.entries.values() if entry.claim.result not in RESULTS]
+        return [entry for entry in self.entries.values() if entry.own]
 
     @property
     def whole(self) -> bool:
-        return not self.report.labels and RESULTS.keys() <= self.complete
+        return not self.report.labels and self.theory.results.keys() <= self.complete
 
     @property
     def unsettled(self) -> list[Entry]:
@@ -289,7 +292,12 @@ class Story:
 
         ranked = sorted((sorted(members, key=rank) for _, members in groups), key=lambda members: rank(members[0]))
         return [
-            Finding(number, members, list(dict.fromkeys(repair for e in members for repair in self.repairs_of(e))))
+            Finding(
+                self.theory,
+                number,
+                members,
+                list(dict.fromkeys(repair for e in members for repair in self.repairs_of(e))),
+            )
             for number, members in enumerate(ranked, 1)
         ]
 
@@ -303,7 +311,7 @@ class Story:
     def _marks(self, entry: Entry) -> Iterator[object]:
         """Two failures with a mark in common are one defect."""
         claim = entry.claim
-        if claim.result not in RESULTS:
+        if entry.own:
             return
         yield claim.states, claim.hypothesis
         if claim.exists and claim.states.is_Relational:

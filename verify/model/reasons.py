@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from sympy import Basic
 
-from proofs.priors import Prior
+from verify.model.game import Prior
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Slope:
 
 @dataclass(frozen=True)
 class Antiderivative:
-    """A prior's total mass, from its `radial` form."""
+    """A prior's total mass, from its `mass_to`."""
 
     prior: Prior
 

@@ -8,8 +8,10 @@ from typing import Any, Literal
 from sympy import Basic, Expr, Float, Rel, evaluate
 from sympy.logic.boolalg import BooleanAtom
 
-from proofs.reasons import Reason
+from verify.model.game import Strategy
+from verify.model.reasons import Reason
 
+OWN = "user"  # the label of a user's claims, which belong to no result of a paper
 Kind = Literal["statement", "step", "repair", "sharpening"]
 
 
@@ -28,7 +30,7 @@ class Family:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Play:
     """A claim about a strategy as it plays, which no single path decides. Its `states` is for display.
 
     tree: Ville's inequality, summed over a whole Bernoulli tree. simulation: the same, sampled.
@@ -36,7 +38,7 @@ class Trial:
     """
 
     method: Literal["tree", "simulation", "game"]
-    strategy: str
+    strategy: Strategy
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,13 @@ class Claim:
     added: Sequence[Basic] = ()  # ours, shown beside it
     by: Sequence[Reason] | None = None  # the proof offered; () leaves it to algebra alone
     kind: Kind = "statement"
-    result: str = "user"
+    result: str = OWN
     mends: Sequence[str] = ()  # the claims that this one repairs
     supplied: bool = False  # a step that the paper does not display
     exists: Sequence[Basic] = ()  # the variables of "there exist constants such that"
-    on: Family | Trial | None = None  # where it is checked, if not by the search
+    on: Family | Play | None = None  # where it is checked, if not by the search
     void_by: str | None = None  # a link in a case that this other claim shows to be empty
+    step_of: str | None = None  # of a user's step: the claim whose proof it is in
     note: str = ""
 
     def __post_init__(self) -> None:

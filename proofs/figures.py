@@ -1,0 +1,51 @@
+"""The report's figures about the whole paper."""
+
+from proofs.notation import R_aggregate, R_oj, R_robbins, R_uniform, lam_star_oj
+from verify.model.figures import BranchMap, CitationGraph, GrowthChart, RegretChart, SlackChart
+
+_REGRETS = {"uniform": R_uniform, "modified Robbins": R_robbins, "Orabona-Jun": R_oj, "aggregate": R_aggregate}
+
+
+def branches(label: str) -> list[str]:
+    return [f"{label}/branch-{number}" for number in range(1, 5)]
+
+
+FIGURES = {
+    "regret": RegretChart(
+        "Regret of the four strategies against n",
+        "Both paths have m0 = 1/2, and ln n is a straight line on these axes. The typical path is a fair coin at the "
+        "edge of the law of the iterated logarithm: the uniform mixture pays about half of ln n there, and the other "
+        "three stay near ln ln n. On the path of all ones the Orabona-Jun regret is linear and leaves the frame, "
+        "while the other three stay near ln n. The modified Robbins mixture and the aggregate do well on both.",
+        _REGRETS,
+    ),
+    "slack": SlackChart(
+        "Each branch's slack against V",
+        "The least distance from the regret up to its bound, among some of the paths searched, grouped by V. "
+        "It stays above 2 nats, so testing these bounds alone could not expose a constant that is wrong by a factor "
+        "of 2; the proof steps can. Branch 4's slack grows with V and leaves the frame.",
+        {f"Theorem {label}": branches(label) for label in ("4.1", "E.1")},
+    ),
+    "branches": BranchMap(
+        "The four branches of Theorem 4.1, and some of the cases tested",
+        "The scaling puts the two edges in the same place for every m0. Branches 1 and 2 lie under the shallow edge, "
+        "and differ in whether the best bet is at an end. Branch 3 is the wedge between the edges, which opens only "
+        "at a large V, so short random paths never reach it. Branch 4 lies above both.",
+        branches("4.1"),
+        "4.1/branch-3",
+    ),
+    "growth": GrowthChart(
+        "Growth rate against KL_inf",
+        "Each point is the log-wealth per round after a million Bernoulli observations with a fixed share "
+        "of ones, for m0 = 1/2. Three strategies lie on the diagonal, which is the best possible rate. The Orabona-Jun "
+        "mixture does too, until the best bet leaves [-1, 1] at the dotted line.",
+        _REGRETS,
+        lam_star_oj,
+    ),
+    "dependencies": CitationGraph(
+        "What rests on what",
+        "An arrow runs from a result to one whose proof cites one of its statements; arrows that follow from others "
+        "are left out. The mark and the colour give each result's verdict. A heavy border means that a statement "
+        "fails as printed, and a dashed one that only a step of the proof does.",
+    ),
+}

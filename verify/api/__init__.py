@@ -1,0 +1,1 @@
+"""The Python API. It is here that the paper is the default."""

@@ -1,0 +1,1 @@
+"""Derivatives, polynomials and integrals of formulas, with nothing guessed."""

@@ -1,0 +1,33 @@
+"""General facts about best bets and mixtures, written as claims so that the search can test them."""
+
+from collections.abc import Iterator
+
+from sympy import Basic, Eq, Integral, Ne, exp, oo
+
+from verify.model.claim import Claim
+from verify.model.game import BestWealth, Mixture, V, W, df, f, hi, lam, lo
+from verify.model.symbols import Variable
+
+lam1, lam2 = (Variable(f"lam{i}", rf"\lambda_{i}", "a bet", rank=2 + i, bet=True) for i in (1, 2))
+a, b, x = (Variable(letter, letter, "a real number", rank=rank) for letter, rank in (("a", 7), ("b", 8), ("x", 12)))
+
+
+def of_game(suffix: str, best: BestWealth, mixture: Mixture) -> Iterator[Claim]:
+    """The title of each is its rule."""
+    bet, prior = best.bet, mixture.prior
+    within = [bet.interval.lo <= lam, lam <= bet.interval.hi]
+    yield Claim(f"rule/optimal-{suffix}", "best bet", f(lam) <= best, within)
+    yield Claim(f"rule/first-order-{suffix}", "best bet", df(bet) * (lam - bet) <= 0, within)
+    yield Claim(f"rule/idle-{suffix}", "best bet", V > 0, [Ne(bet, 0)])
+    part = Integral(W(lam) * prior.pi(lam), (lam, a, b))
+    yield Claim(f"rule/part-{suffix}", "integral", part <= exp(mixture), [prior.lo <= a, a <= b, b <= prior.hi])
+
+
+def of_wealth() -> Iterator[Claim]:
+    def area(start: Basic, end: Basic) -> Basic:
+        return Integral(W(lam), (lam, start, end))
+
+    yield Claim("rule/split", "integral", Eq(area(a, b), area(a, x) + area(x, b)), [lo <= a, a <= x, x <= b, b <= hi])
+    between, given = lam1 * (1 - a) + lam2 * a, [a >= 0, a <= 1, f(lam1) > -oo, f(lam2) > -oo]
+    yield Claim("rule/concave-finite", "concavity", f(between) > -oo, given)
+    yield Claim("rule/concave-chord", "concavity", f(between) >= (1 - a) * f(lam1) + a * f(lam2), given)
