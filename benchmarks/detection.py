@@ -86,7 +86,7 @@ def baseline(claim: Text, counted: bool) -> bool:
     @given(inner, runs, others)
     def test(m0: float, counts: list[tuple[float, int]], params: dict[str, float]) -> None:
         case = Case(Path.of(m0, counts), {name: Fraction(value) for name, value in params.items()})
-        screen = Screen(Batch(Paths.of([case.path]), task.scale), {k: number(v) for k, v in case.params.items()})
+        screen = Screen(Batch(Paths.of([case.path])), {k: number(v) for k, v in case.params.items()})
         if not any(np.any(screen.truth(condition).false) for condition in task.given):
             truth = screen.truth(task.states)
             if not np.all(truth.true) and decide(task, case).status == "fails":

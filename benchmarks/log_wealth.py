@@ -19,10 +19,10 @@ from typing import Any
 
 import mpmath
 from flint import acb, arb
-from verify.wealth.api import log_wealth
 
-from proofs.priors import ROBBINS
+from verify import log_wealth
 from verify.calculus.precision import arb_precision, ball
+from verify.model.game import ALL_BETS
 from verify.wealth.path import Path
 from verify.wealth.precise import Precise
 
@@ -68,7 +68,7 @@ class Task:
     def of(cls, counts: Counts, answer: Any) -> "Task":
         path = Path.of("1/2", counts)
         precise = Precise(path, 15)
-        peak, top = float(precise.best_bet(ROBBINS)), precise.best_log_wealth(ROBBINS)
+        peak, top = float(precise.best_bet(ALL_BETS)), precise.best_log_wealth(ALL_BETS)
         edges = []
         for end in (-2.0, 2.0):
             stride = math.copysign(1 / math.sqrt(path.V), end)
@@ -159,28 +159,28 @@ PEERS: dict[str, list[Callable[[Task], Any]]] = {
 }
 
 
-def _timed(work: Callable[..., Any], *args: Any) -> tuple[float, Any]:
+def timed(work: Callable[..., Any], *args: Any) -> tuple[float, Any]:
     start = process_time()
     value = work(*args)
     return process_time() - start, value
 
 
-def _least_time(way: Callable[[Task], Any], task: Task, answer: Any) -> float:
+def least_time(way: Callable[[Task], Any], task: Task, answer: Any) -> float:
     """The time of the first run that agrees with us, asking for more bits where a peer's error estimate is off."""
     for more in range(0, 33, 8):
-        seconds, value = _timed(way, replace(task, bits=task.bits + more))
+        seconds, value = timed(way, replace(task, bits=task.bits + more))
         if abs(value - answer) < 10.0**-DIGITS * max(1, abs(answer)):
             return seconds
     return math.inf
 
 
 def _race(counts: Counts) -> dict[str, float]:
-    seconds, answer = _timed(log_wealth, counts, "1/2")
+    seconds, answer = timed(log_wealth, counts, "1/2")
     task, times = Task.of(counts, answer), {"ours": seconds}
     for peer, ways in PEERS.items():
         # At n = 10^12 the plain product in Arb runs into its limit of evaluations.
         hopeless = peer == "acb.integral" and sum(counts.values()) > 10**9
-        times[peer] = min(_least_time(way, task, answer) for way in (ways[:1] if hopeless else ways))
+        times[peer] = min(least_time(way, task, answer) for way in (ways[:1] if hopeless else ways))
         assert times[peer] < math.inf, f"{peer} disagrees with log_wealth on {counts}"
     return times
 

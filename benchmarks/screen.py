@@ -9,6 +9,9 @@ from scipy.integrate import quad
 from scipy.optimize import brentq
 
 from proofs.constants import prior_scale
+from proofs.priors import ROBBINS
+from verify.language.unfold import settled
+from verify.model.game import ALL_BETS
 from verify.search import genes
 from verify.search.sampling import sample
 from verify.wealth.batch import Batch, Paths
@@ -50,7 +53,7 @@ def rows() -> Iterator[tuple[str, str, float, float, float, str]]:
     for seed in range(2):
         paths = genes.decode(sample(np.random.default_rng(seed), OURS, 3, REGION), REGION)
         start = time.process_time()
-        regret = Batch(paths, prior_scale.definition).regret("robbins")
+        regret = Batch(paths).regret(settled(ROBBINS, {}), ALL_BETS)
         times.append((time.process_time() - start) / OURS)
     cases = [paths[row] for row in range(THEIRS)]
     start = time.process_time()

@@ -72,7 +72,7 @@ def test_a_file_cut_anywhere_is_called_truncated(tmp_path):
         (b'{"format": 1, "claims": 3}', "foreign"),
         (MINIMAL.replace("2604.20172", "1234.56789").encode(), "foreign"),
         (MINIMAL.replace("holds", "truncated").encode(), "foreign"),
-        (b'{"format": 2, "claims": "anything"}', "newer format"),
+        (b'{"format": 3, "claims": "anything"}', "newer format"),
     ],
 )
 def test_other_files_say_what_they_are(tmp_path, content, message):

@@ -70,7 +70,7 @@ def test_close_sides_are_shown_apart(tmp_path):
     [
         (lambda text: text[:40], "truncated"),
         (lambda text: '{"name": "other"}', "foreign"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer"),
+        (lambda text: text.replace('"format": 1', '"format": 3'), "newer"),
         (lambda text: text.replace('"1": "2"', '"3": "2"'), "outside the bounds"),
         (lambda text: text.replace('"1": "2"', '"1": "1e3999"'), "at most 1e3900"),
         (lambda text: text.replace("S <= 2", "S <= rho"), "no value for rho"),

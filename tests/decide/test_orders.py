@@ -77,5 +77,5 @@ def test_a_ville_event_is_only_a_plain_assumption():
             Claim("regret", "", n < 0, [ville(R_robbins)]),
         ]
     for claim in claims:
-        with pytest.raises(InputError, match="only be assumed"):
+        with pytest.raises(InputError, match="ville"):
             decide(Problem.of(claim, {}), at({1: 3}, "1/2")[1])

@@ -94,7 +94,7 @@ def test_dropping_a_needed_citation_opens_the_link():
         if c.kind == "statement" and c.by and not c.exists and str(c.states.args[0]).startswith("R_")
     ]
     for whole in random.Random(0).sample([c for c in regrets if not link(c.id).gap], 8):
-        assert attempt(replace(whole, by=()), {}).gap
+        assert attempt(replace(whole, by=()), {}, library(PAPER)).gap
     shape = PAPER.claims["robbins-prior/radial-positive"]
     assert (link(shape.id).gap, len(shape.by)) == (None, 1)
-    assert attempt(replace(shape, by=()), {}).gap == "the algebra does not close"
+    assert attempt(replace(shape, by=()), {}, library(PAPER)).gap == "the algebra does not close"

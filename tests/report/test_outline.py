@@ -50,7 +50,7 @@ def test_a_result_takes_its_worst_statements_verdict(whole, verdict):
 def test_our_own_sharpening_does_not_count_against_the_paper(whole):
     outline = with_verdicts(whole, {"B.4/variance": "violated"})
     assert outline.sections["B.4"].verdict == "proved"
-    assert phrases.source(outline.entries["B.4/variance"]) == "Our sharpening for Lemma B.4"
+    assert phrases.source(outline.entries["B.4/variance"], paper()) == "Our sharpening for Lemma B.4"
 
 
 def test_a_link_in_an_empty_case_has_no_verdict(whole):

@@ -96,6 +96,10 @@ class _Near:
         spread = arb(1) if power.is_exact() else arb(0).union(arb(1))
         return Germ(mantissa * Fraction(2) ** shift, (exponent.size * x.size.log()).exp() * spread, level)
 
+    def choose(self, sign: Germ, above: Germ, below: Germ) -> Germ:
+        size = self.plain(sign).size
+        return above if size > 0 else below if size < 0 else constant(NAN)
+
     def smooth(self, operation: Any) -> Any:
         def apply(*germs: Germ) -> Germ:
             parts = map(self.plain, germs)
@@ -120,6 +124,7 @@ def tail(shape: Shape, edge: Any, values: Mapping[Basic, Any]) -> Any:
         maximum=near.smooth(arb.max),
         lgamma=near.smooth(arb.lgamma),
         rgamma=near.smooth(arb.rgamma),
+        choose=near.choose,
         power=near.power,
         add=near.add,
         mul=near.mul,

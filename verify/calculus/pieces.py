@@ -194,7 +194,7 @@ def _resolved(formula: Basic, variable: Name, point: Basic, sign: Sign) -> Basic
 
 @lru_cache(1024)
 def _anchored(formula: Basic, variable: Name, a: Basic, b: Basic, negative: bool) -> list[Piece]:
-    """Each singular end is the anchor of a piece. With none, the anchor is the end nearer to 0."""
+    """Each end that is singular, or a zero, is the anchor of a piece. With none, the anchor is the end nearer to 0."""
 
     def piece(anchor: Basic, other: Basic, way: int, far: bool = False) -> Piece:
         length = _gap(other, anchor)
@@ -205,7 +205,7 @@ def _anchored(formula: Basic, variable: Name, a: Basic, b: Basic, negative: bool
         anchor, way = (b, -1) if a == -oo else (a, 1)
         return [piece(anchor, anchor + way, way), piece(anchor, anchor + way, way, far=True)]
     ends = [piece(a, b, 1), piece(b, a, -1)][:: -1 if negative else 1]
-    singular = [end for end in ends if not end.shape.regular]
+    singular = [end for end in ends if not end.shape.regular or end.shape.power > 1]
     if len(singular) == 2:
         return [piece(a, _inside(a, b), 1), piece(b, _inside(a, b), -1)]
     return (singular or ends)[:1]

@@ -219,7 +219,7 @@ class Walker:
             return reals.signed(walker.value(formula))[1]
 
         if self.known.digits > DIGITS[1]:
-            raise Unknown(f"an integral is taken to {DIGITS[1]} digits at most")
+            raise Unknown(f"an integral diverges, or {DIGITS[1]} digits of it do not settle the claim")
         integrand, bits = over_steps(node.function, variable, len(path.counts)), self.known.digits * 10 // 3
         try:
             name = (node, self.params.get("y"))

@@ -46,7 +46,9 @@ def unknown(what: str, typed: str, known: Iterable[str]) -> InputError:
     for name in known:
         spelt.setdefault(name.casefold(), []).append(name)
     word = typed[:100].casefold()
-    near = get_close_matches(word, spelt, cutoff=0.7)
+    near = [
+        name for name in get_close_matches(word, spelt, cutoff=0.7) if abs(len(name) - len(word)) <= 1 + len(word) // 5
+    ]
     names = " or ".join(name for match in near for name in spelt[match])
     return InputError(f"unknown {what} {quoted(typed)}" + (f"; did you mean {names}?" if names else "."))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from verify.wealth.batch_mixture import RULE_ERROR, extent
 from verify.wealth.batch_priors import FloatSpan
-from verify.wealth.batch_rough import Array, Rough, settle
+from verify.wealth.batch_rough import EPS, Array, Rough, settle
 from verify.wealth.batch_side import Bet, Side, bend
 
 CUT = 40.0  # nats below the peak, which leaves room for a prior that vanishes there
@@ -50,18 +50,23 @@ def integrate_span(
         (centre, forth, forth * _NODES, (False, forth < ahead)),
     ):
         t = edge + width * _NODES
-        values = wealth(offset) * density(t, *means) - (origin * pole(t, *means) / t if heavy else 0)
+        height, weight = wealth(offset), np.broadcast_to(density(t, *means), t.shape)
+        # A pole just past the span's end magnifies the rounding of t.
+        moved = np.abs(density(t[::3] * (1 - 8 * EPS), *means) - weight[::3]) * height[::3] * _WEIGHTS[::3]
+        error += np.where(width > 0, 6 * width * moved.sum(0), 0)
+        values = height * weight - (origin * pole(t, *means) / t if heavy else 0)
         values = np.where(width > 0, values * width, 0)
         terms = values * _WEIGHTS
         part = terms.sum(0)
-        # Halving the step about squares the error. What lies beyond the window is judged by the value at its edge.
+        # Halving the step squares the error, but gains less beside a pole.
         coarse = np.abs(part - 2 * terms[::2].sum(0))
-        error += coarse * np.sqrt(np.fmin(1, coarse / np.abs(part))) + 100 * np.abs(terms[0])
+        error += 4 * coarse * np.fmin(1, coarse / np.abs(part)) ** 0.25 + 100 * np.abs(terms[0])
+        # What lies beyond the window is judged by the value at its edge.
         error += np.abs(values[0]) * open_ends[0] + np.abs(values[-1]) * open_ends[1]
         area = area + part
     width = (back + forth) * np.abs(length)
     blurred = (start.error * (start.beyond(top) > -2 * width) + end.error * (top.beyond(end) > -2 * width)) * 60 / width
-    relative = error / area + RULE_ERROR + 60 * (blur / factor).max(0) + slope_error * width + blurred
+    relative = error / area + 100 * RULE_ERROR + 60 * (blur / factor).max(0) + slope_error * width + blurred
     relative += np.where(before | after, 0, 60 * (top.error + side.noise * top.t * top.room) / np.abs(centre * length))
     return top, settle(
         np.log(area * span.share(*means)), np.where((relative < 0.1) & (area > 0), 1.2 * relative, np.inf)
