@@ -13,9 +13,9 @@ from verify import run_audit
 from verify.audit.conclude import cited, conclude, unreachable
 from verify.audit.examine import examine
 from verify.audit.files import read_report
+from verify.kernel.closure import Attempt
 from verify.language.claims import read_settings
 from verify.paper import paper
-from verify.prover.link import Attempt
 
 PAPER = paper()
 

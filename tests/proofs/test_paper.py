@@ -10,7 +10,7 @@ from verify.language.text import text
 from verify.language.unfold import unfold
 from verify.model.claim import Claim
 from verify.paper import paper
-from verify.prover.citations import library
+from verify.tactics.citations import library
 
 PAPER = paper()
 

@@ -17,11 +17,11 @@ from verify.decide import Certificate
 from verify.language.own import own_claim
 from verify.language.unfold import Problem
 from verify.paper import paper
-from verify.prover.citations import library
 from verify.search import genes
 from verify.search.hunt import Budget, _alike, _recounted, hunt
 from verify.search.space import Space
 from verify.search.tally import Tally
+from verify.tactics.citations import library
 from verify.wealth.batch import Batch
 from verify.wealth.batch_rough import Rough
 

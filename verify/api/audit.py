@@ -7,7 +7,7 @@ from os.path import realpath, relpath
 from pathlib import Path
 
 from verify.audit import baseline as baselines
-from verify.audit import files, run, witness
+from verify.audit import certificates, files, run, witness
 from verify.audit.authorship import is_ours, stamped
 from verify.audit.baseline import Comparison
 from verify.audit.model import Effort, Outcome, Report
@@ -63,13 +63,18 @@ def check_claim(
     """`verify claim`."""
     with engine():
         theory = read_document(paper(), claims, [variables] if isinstance(variables, str) else variables)
-        return run.one_claim(read_claim(theory, states, given or ""), Options(theory, seed, effort, _typed(settings)))
+        claim = read_claim(theory, states, given or "")
+        return run.one_claim(claim, Options(theory, seed, effort, _typed(settings)))[0]
 
 
-def replay(file: File) -> witness.Replay:
+def replay(file: File) -> witness.Replay | certificates.Checked:
     """`verify replay`."""
     with engine():
-        return witness.replay(notation(), file)
+        return (
+            certificates.replay(paper(), file)
+            if certificates.is_certificate(file)
+            else witness.replay(notation(), file)
+        )
 
 
 def diff(old: File | Report, new: File | Report) -> Comparison:

@@ -2,23 +2,27 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache
 
 from msgspec import structs
 from sympy import (
     Add,
     Atom,
     Basic,
+    Dummy,
+    Eq,
     Expr,
     Ge,
     Gt,
     Integer,
     Le,
+    Limit,
     Mul,
     Rational,
     ceiling,
     evaluate,
     floor,
+    limit,
     log,
     oo,
     preorder_traversal,
@@ -36,10 +40,8 @@ from verify.language.unfold import Problem, Settings, unfold
 from verify.model.claim import Claim, Family
 from verify.model.game import BestWealth, Mixture, Regret, S, V, m0, n, t
 from verify.model.symbols import Notation, substitute, ville
-from verify.prover.citations import Library
-from verify.prover.limits import family_limit, leading_limit, limit_of, stated_limit
-from verify.prover.link import attempt
-from verify.prover.ratio import Open
+from verify.tactics.attempt import attempt
+from verify.tactics.citations import Library
 from verify.wealth.path import Path
 
 
@@ -63,29 +65,29 @@ def _along(expr: Basic, family: Family, settings: Settings) -> Basic:
     return substitute(plain, values | {m0: family.m0, **family.params})
 
 
+@cache
+def _limit(expr: Expr, variable: Basic, point: Expr, side: str) -> Expr:
+    """SymPy's, with every symbol taken to be positive."""
+    with evaluate(True):
+        dummies = {name: Dummy(name.name, positive=True) for name in sorted(expr.free_symbols | {variable}, key=str)}
+        return limit(expr.xreplace(dummies).doit(), dummies[variable], point.doit(), side)
+
+
 def check_limit(claim: Claim, settings: Settings, proved: bool = False) -> Outcome:
-    """SymPy's limit, if the checker finds the same. SymPy is slow, and is spared if the checker's is `proved`."""
+    """SymPy's limit, if the kernel confirms it. SymPy is slow, and is spared if the stated limit is `proved`."""
     if proved:
-        return structs.replace(_outcome(claim, "The checker finds the limit from the leading term."), verdict="holds")
+        return structs.replace(_outcome(claim, "The kernel finds the limit from the leading term."), verdict="holds")
+    (expr, variable, point, side), stated, where = claim.states.lhs.args, claim.states.rhs, ""
     if isinstance(family := claim.on, Family):
-        along = _along(claim.states.lhs.args[0], family, settings)
-        found, checked = (
-            limit_of(along, t, family.towards, "-"),
-            partial(family_limit, along, t, family.towards, settings),
-        )
-        stated, where = claim.states.rhs, " along a stated family of paths"
-    else:
-        (left, stated), where = stated_limit(claim, settings), ""
-        found, checked = limit_of(*left.args[:3], str(left.args[3])), partial(leading_limit, claim, settings)
-    try:
-        if checked() != found:
-            return _outcome(claim, "SymPy and the checker find different limits.")
-    except Open as error:
-        return _outcome(claim, f"The checker cannot confirm SymPy's limit{where}: {error}.")
+        expr, variable, point, side = _along(expr, family, settings), t, family.towards, "-"
+        where = " along a stated family of paths"
+    found = _limit(expr := unfold(expr, settings), variable, point, str(side))
+    with evaluate(False):
+        same = Eq(Basic.__new__(Limit, expr, variable, point, claim.states.lhs.args[3]), found)
+    if attempt(Claim("limit", "", same, () if family else claim.hypothesis, by=()), settings, Library([])).gap:
+        return _outcome(claim, f"The kernel does not confirm SymPy's limit{where}.")
     if found == stated:
         return structs.replace(_outcome(claim, f"SymPy takes the limit{where}."), verdict="holds")
-    if not (found.is_number and found.is_extended_real and found.is_comparable):
-        return _outcome(claim, f"SymPy finds no definite limit{where}.")
     outcome = structs.replace(
         _outcome(claim, f"SymPy finds that the limit{where} is {text(found)}."), verdict="violated"
     )

@@ -14,7 +14,7 @@ _UNSTAMPED = {
     "referee.md": rb"\A# Comments on arXiv:[\d.v]+\n\n(\*\*What if [^\n]*\n\n)?We checked [^\n]* by computer, ",
     "junit.xml": rb'\A<\?xml version="1.0" encoding="utf-8"\?>\n<testsuites name="arXiv:[\d.v]+[",]',
 }
-_RECORDS = {"report": _HEAD + rb'"seed": ', "witness": _HEAD + rb'"id": '}
+_RECORDS = {"report": _HEAD + rb'"seed": ', "witness": _HEAD + rb'"id": ', "certificate": _HEAD + rb'"proves": '}
 
 
 def stamped(page: bytes) -> bytes:
@@ -27,7 +27,7 @@ def _digest(page: bytes) -> bytes:
 
 
 def is_ours(file: Path, kind: str) -> bool:
-    """`kind` is "page", "plot", "report" or "witness". An empty file holds nothing to lose."""
+    """`kind` is "page", "plot", "report", "witness" or "certificate". An empty file holds nothing to lose."""
     if not file.is_file():
         return False
     content = file.read_bytes()

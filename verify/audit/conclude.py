@@ -9,12 +9,12 @@ from sympy import Lt
 
 from verify.audit.asymptotic import unsupported
 from verify.audit.model import FAILING, Outcome, Severity
+from verify.kernel.closure import Attempt, Closure, Grounds
 from verify.language.unfold import Settings
-from verify.model.claim import Claim
+from verify.model.claim import OWN, Claim
 from verify.model.theory import Theory
-from verify.prover.citations import library
-from verify.prover.closure import Closure, Proof
-from verify.prover.link import Attempt, attempt
+from verify.tactics.attempt import attempt, closure, link_of
+from verify.tactics.citations import library
 
 
 @cache
@@ -25,7 +25,8 @@ def cited(theory: Theory, id_: str) -> frozenset[str]:
 
 @cache
 def _citations(theory: Theory) -> Closure:
-    return Closure(library(theory), lambda _: Attempt(None))
+    known = library(theory)
+    return Closure(known.rules, lambda id_: Attempt(None, cited=tuple(known.uses(known.claims[id_]))))
 
 
 def unreachable(theory: Theory, claim: Claim, settings: Settings) -> bool:
@@ -34,8 +35,8 @@ def unreachable(theory: Theory, claim: Claim, settings: Settings) -> bool:
         return False
     known = library(theory)
     absurd = dataclasses.replace(claim, states=Lt(1, 0, evaluate=False), by=[claim.void_by])
-    closure = Closure(known, lambda id_: attempt(known.claims[id_], settings, known))
-    return not attempt(absurd, settings, known).gap and not any(closure.proof(id_).gap for id_ in known.uses(absurd))
+    link = attempt(absurd, settings, known)
+    return not link.gap and not any(closure(known, settings).proof(id_).gap for id_ in link.cited)
 
 
 def conclude(
@@ -46,22 +47,22 @@ def conclude(
 
     def link(id_: str) -> Attempt:
         if id_ not in examined:
-            return links.get(id_) or attempt(known.claims[id_], settings, known)
+            return links.get(id_) or link_of(id_, settings, known)
         outcome = examined[id_]
         if outcome.verdict in FAILING:
-            return Attempt(f"it is {outcome.verdict}")
+            return Attempt(f"it is {outcome.verdict}", cited=tuple(outcome.uses))
         if "proof" in outcome.evidence:
-            return Attempt(None, frozenset(outcome.rules))
-        return Attempt(outcome.open_link or "no proof is offered")
+            return Attempt(None, frozenset(outcome.rules), tuple(outcome.uses))
+        return Attempt(outcome.open_link or "no proof is offered", cited=tuple(outcome.uses))
 
-    closure = Closure(known, link)
+    grounds = Closure(known.rules, link)
     concluded = []
     for outcome in outcomes:
         if claim := theory.claims.get(outcome.id):
-            if claim.exists and outcome.verdict in FAILING and any(closure.proof(id_).gap for id_ in known.uses(claim)):
+            if claim.exists and outcome.verdict in FAILING and any(grounds.proof(id_).gap for id_ in known.uses(claim)):
                 outcome = replace(unsupported(claim), title=outcome.title, states=outcome.states, given=outcome.given)
             elif claim.by is not None and not claim.exists:
-                outcome = _with_proof(theory, outcome, closure.proof(outcome.id))
+                outcome = _with_proof(theory, outcome, grounds.proof(outcome.id))
             if outcome.verdict in FAILING and claim.result in theory.results:
                 repairs = known.repairs.get(claim.id, [])
                 outcome = replace(
@@ -74,7 +75,7 @@ def conclude(
     return concluded
 
 
-def _with_proof(theory: Theory, outcome: Outcome, proof: Proof) -> Outcome:
+def _with_proof(theory: Theory, outcome: Outcome, proof: Grounds) -> Outcome:
     if proof.gap and proof.gap[0] == outcome.id and "proof" in outcome.evidence:
         method = "The proof closes, yet the case shown fails: a fault of this suite."
         return replace(outcome, verdict="inconclusive", method=method)
@@ -84,10 +85,18 @@ def _with_proof(theory: Theory, outcome: Outcome, proof: Proof) -> Outcome:
         return replace(outcome, evidence=evidence, rules=[], open_link=reason)
     through = [id_ for id_, claim in theory.claims.items() if claim.mends and id_ in proof.cited]
     outcome = replace(outcome, rules=sorted(proof.rules), through=through)
+    # A search that could not make up its mind adds nothing to a proof; one that saw a failure does.
+    if (
+        outcome.verdict == "inconclusive"
+        and outcome.result == OWN
+        and outcome.cases
+        and "-" not in (outcome.least_slack or "")[:1]
+    ):
+        outcome = replace(outcome, verdict="holds", method="")
     if outcome.verdict != "holds":
         return outcome
-    how = "" if "limit" in outcome.evidence else "Proved on its whole domain by exact algebra and intervals. "
-    return replace(outcome, verdict="proved", method=how + outcome.method)
+    how = "" if "limit" in outcome.evidence else "The kernel has checked a proof for its whole domain. "
+    return replace(outcome, verdict="proved", method=(how + outcome.method).strip())
 
 
 def _severity(theory: Theory, claim: Claim, outcome: Outcome) -> Severity:

@@ -18,8 +18,8 @@ from verify.model.claim import OWN, Claim
 from verify.model.game import Weight
 from verify.model.symbols import Constant
 from verify.model.theory import Theory
-from verify.prover.citations import library
-from verify.prover.link import attempt
+from verify.tactics.attempt import attempt, closure
+from verify.tactics.citations import library
 
 FINE, COARSE = 12, 3  # decimals: for a claim about the constant alone, and for any other
 
@@ -134,7 +134,7 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
         return constant in _names(known.claims[id_])
 
     def closes(claim: Claim, value: Expr) -> bool:
-        return not attempt(claim, {**settings, name: value}, known).gap
+        return not attempt(claim, {**settings, name: value}, known, claim.result == OWN).gap
 
     def stands(claim: Claim, value: Expr) -> bool:
         changed = {**settings, name: value}
@@ -157,7 +157,7 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
         if not claim.states.has(Limit) and any(map(has, [claim.id, *known.uses(claim)]))
     ]
     good, _, binding = _frontier(links, scale, closes)
-    unproved = theory.own and (not links or any(claim.by is None for claim in statements))
+    unproved = theory.own and (not links or any(closure(known, settings).proof(claim.id).gap for claim in statements))
     broken = unproved or (
         (settings or theory.own) and good >= scale.steps and not all(closes(claim, scale.present) for claim in links)
     )

@@ -16,8 +16,8 @@ from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
 from verify.model.claim import OWN, Claim, Family, Play
 from verify.model.theory import Theory
-from verify.prover.citations import library
-from verify.prover.link import attempt
+from verify.tactics.attempt import attempt, closure, link_of
+from verify.tactics.citations import library
 
 
 def _evidence(theory: Theory, claim: Claim, settings: Settings, seed: int, effort: Effort, closed: bool) -> Outcome:
@@ -30,8 +30,11 @@ def _evidence(theory: Theory, claim: Claim, settings: Settings, seed: int, effor
     problem = Problem.of(claim, settings)
     if isinstance(claim.on, Family):
         return check_family(problem)
+    # A user's claim that is proved gets a light search, unless that cannot meet its hypothesis.
+    if closed and claim.result == OWN and (light := judge(problem, seed, effort, BUDGETS["statement"]["quick"])).cases:
+        return light
     # Searching a step whose link is closed only guards the checker, unless a changed constant has broken what it cites.
-    guard = closed and claim.kind == "step" and not settings
+    guard = closed and claim.kind == "step" and claim.result != OWN and not settings
     if not closed and claim.kind != "step" and claim.result != OWN:
         return judge(problem, seed, effort, dataclasses.replace(BUDGETS["statement"][effort], exact=16))
     return judge(problem, seed, effort, BUDGETS["closed step"][effort] if guard else None)
@@ -39,8 +42,14 @@ def _evidence(theory: Theory, claim: Claim, settings: Settings, seed: int, effor
 
 def examine(theory: Theory, claim: Claim, settings: Settings, seed: int, effort: Effort) -> Outcome:
     """A closed link is recorded as "proof" evidence. `conclude` decides whether that makes the claim proved."""
-    link = attempt(claim, settings, library(theory))
-    outcome = _evidence(theory, claim, settings, seed, effort, closed=not link.gap)
+    known = library(theory)
+    link = (
+        link_of(claim.id, settings, known) if known.claims.get(claim.id) is claim else attempt(claim, settings, known)
+    )
+    closed = not link.gap and (
+        claim.result != OWN or not any(closure(known, settings).proof(id_).gap for id_ in link.cited)
+    )
+    outcome = _evidence(theory, claim, settings, seed, effort, closed)
     outcome = replace(outcome, title=claim.title, states=text(claim.states), given=hypothesis_text(claim.hypothesis))
     if (
         theory.declared
@@ -56,7 +65,7 @@ def examine(theory: Theory, claim: Claim, settings: Settings, seed: int, effort:
     return replace(
         outcome,
         evidence=outcome.evidence if link.gap else ["proof", *outcome.evidence],
-        uses=[id_ for id_ in library(theory).uses(claim) if id_ in theory.claims],
+        uses=[id_ for id_ in link.cited if id_ in theory.claims],
         rules=sorted(link.rules),
         open_link=link.gap,
     )

@@ -16,12 +16,12 @@ from verify.decide.walk import EQUAL_DIGITS
 from verify.language.text import hypothesis_text
 from verify.language.unfold import Problem
 from verify.model.claim import OWN
-from verify.prover.link import impossible
 from verify.search.alternatives import MOST, alternatives
 from verify.search.hunt import Budget, hunt
 from verify.search.shrink import size
 from verify.search.space import NO_PATH, Space
 from verify.search.tally import Tally
+from verify.tactics.attempt import impossible
 from verify.wealth.path import Path
 
 

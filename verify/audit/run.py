@@ -1,5 +1,6 @@
 """An audit: the selected claims and constants as work units, and their results as a report."""
 
+import dataclasses
 import platform
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,14 +23,15 @@ from verify.audit.select import Selection
 from verify.audit.selfcheck import self_check
 from verify.audit.workers import Workers, engine
 from verify.errors import InputError
+from verify.kernel.closure import Attempt
 from verify.language.claims import read_settings
 from verify.language.spelling import in_ascii, unknown
 from verify.language.text import text
 from verify.language.unfold import Settings
 from verify.model.claim import OWN, Claim
 from verify.model.theory import Theory
-from verify.prover.citations import library
-from verify.prover.link import Attempt, attempt
+from verify.tactics.attempt import link_of
+from verify.tactics.citations import library
 
 _PACKAGES = ("cover-robbins-verify", "sympy", "mpmath", "gmpy2", "python-flint", "numpy", "scipy")
 _SMALL = {"quick": 60, "standard": 50, "deep": 1}  # claims that one process finishes before two would
@@ -100,9 +102,12 @@ def audit(
     )
 
 
-def one_claim(claim: Claim, options: Options) -> Outcome:
-    unit = partial(examine, options.theory, claim, options.settings, options.seed, options.effort)
-    return Workers(jobs=1).run([unit])[0]  # type: ignore[no-any-return]
+def one_claim(claim: Claim, options: Options) -> tuple[Outcome, Theory]:
+    """With the theory in which it was judged: that has a document's names, and none of its claims."""
+    theory = dataclasses.replace(options.theory, own=[claim])
+    unit = partial(examine, theory, claim, options.settings, options.seed, options.effort)
+    with engine():
+        return conclude(theory, Workers(jobs=1).run([unit]), options.settings)[0], theory
 
 
 def constants(names: Sequence[str], options: Options, workers: Workers) -> list[ConstantRow]:
@@ -127,12 +132,13 @@ def _as_printed(claims: list[Claim], examined: list[Outcome], what_if: Options, 
 
     provable = [claim for claim in claims if claim.by is not None]
     links = workers.run([partial(_link, claim.id, options) for claim in provable], _small(claims, options))
-    closed = {claim.id for claim, link in zip(provable, links, strict=True) if not link.gap}
+    closed = {claim.id: link.cited for claim, link in zip(provable, links, strict=True) if not link.gap}
     hopes = [
         replace(
             outcome,
             verdict="holds" if outcome.id in moved and outcome.verdict in FAILING else outcome.verdict,
             evidence=["proof"] if outcome.id in closed else [],
+            uses=list(closed.get(outcome.id, ())),
         )
         for outcome in examined
     ]
@@ -162,7 +168,7 @@ def _examine(name: str, options: Options) -> Outcome:
 
 
 def _link(name: str, options: Options) -> Attempt:
-    return attempt(options.theory.claims[name], options.settings, library(options.theory))
+    return dataclasses.replace(link_of(name, options.settings, library(options.theory)), steps=())
 
 
 def _constant(name: str, options: Options, search: bool) -> ConstantRow:

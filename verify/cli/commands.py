@@ -138,18 +138,27 @@ def claim(
     claims: Names = None,
     variables: Annotated[list[str] | None, Option("--var", metavar="NAME", help="A new real variable.")] = None,
     witness: Annotated[Path | None, Option(metavar="FILE", help="Save the counterexample or tightest case.")] = None,
+    certificate: Annotated[Path | None, Option(metavar="FILE", help="Save the proof.")] = None,
     as_json: Json = False,
 ) -> None:
     """Check a claim of your own."""
-    from verify.audit import files, run
+    from verify.audit import certificates, files, run
     from verify.audit.witness import witness_file
     from verify.language.claims import read_claim
     from verify.report import terminal
 
     options = _options(claims, seed, effort, values, variables or ())
     own = read_claim(options.theory, states, *given or ())
-    files.check_places({witness: "witness"} if witness else {})
-    outcome = run.one_claim(own, options)
+    if witness and certificate and witness.resolve() == certificate.resolve():
+        raise InputError("--witness and --certificate name the same file")
+    files.check_places({file: kind for file, kind in ((witness, "witness"), (certificate, "certificate")) if file})
+    outcome, theory = run.one_claim(own, options)
+    if certificate and outcome.verdict == "proved":
+        files.write(
+            {certificate: ("certificate", files.encode(certificates.certificate(theory, own.id, options.values)))}
+        )
+    elif certificate:
+        note(f"The claim is not proved, so {certificate} was not written.")
     if witness and outcome.witness:
         files.write(
             {witness: ("witness", files.encode(witness_file(outcome, options.theory.source, dict(options.values))))}
@@ -161,13 +170,17 @@ def claim(
 
 
 @app.command()
-def replay(file: Annotated[Path, Argument(metavar="WITNESS.json")], as_json: Json = False) -> None:
-    """Evaluate a saved witness afresh."""
-    from verify.audit import files, witness
+def replay(file: Annotated[Path, Argument(metavar="FILE.json")], as_json: Json = False) -> None:
+    """Evaluate a saved witness, or check a saved certificate, afresh."""
+    from verify.audit import certificates, files, witness
     from verify.audit.model import FAILING
     from verify.cli import lines
-    from verify.paper import notation
+    from verify.paper import notation, paper
 
+    if certificates.is_certificate(file):
+        checked = certificates.replay(paper(), file)
+        show(_json(checked) if as_json else "\n".join(lines.certificate(checked)))
+        raise Exit(0 if checked.verdict else FAILED)
     saved = files.read(file, witness.WitnessFile, "witness")
     replayed = witness.replay(notation(), saved)
     show(_json(replayed) if as_json else "\n".join(lines.replay(replayed)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from verify.audit.baseline import Comparison
+from verify.audit.certificates import Checked
 from verify.audit.witness import Replay
 from verify.report.phrases import counted, printable
 
@@ -49,3 +50,9 @@ def replay(found: Replay) -> Iterator[str]:
             if found.hypothesis == "not met"
             else "inconclusive: nothing is certified"
         )
+
+
+def certificate(checked: Checked) -> list[str]:
+    said = {"claim": checked.id, "states": checked.states, "given": checked.given, "links": str(checked.links)}
+    verdict = "proved: the kernel accepts the certificate" if checked.verdict else f"not proved: {checked.why}"
+    return [printable(line) for line in (*(f"{key:8}{value}" for key, value in said.items() if value), verdict)]

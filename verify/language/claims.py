@@ -30,7 +30,7 @@ def read_claim(theory: Theory, states: str, *given: str, id: str = "claim", titl
     # Witness files get the claim as it is printed, so that form must be within the limits too.
     for printed in filter(None, (text(statement), hypothesis_text(hypothesis))):
         read(theory, printed)
-    claim = Claim(id, title, statement, hypothesis)
+    claim = Claim(id, title, statement, hypothesis, by=())
     Problem.of(claim, {})  # refuses what the engine cannot take
     return claim
 

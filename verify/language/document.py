@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -14,23 +14,31 @@ from verify.errors import InputError
 from verify.language.claims import read_claim
 from verify.language.declarations import Declarations, Misplaced, extended
 from verify.language.spelling import quoted, unknown
+from verify.language.uses import read_reason
 from verify.model.claim import OWN, Claim
+from verify.model.reasons import Cite, Reason
 from verify.model.theory import Theory
 from verify.reading import read_bytes
 
 FILE_BYTES = 1_000_000
 TITLE_LENGTH = 500
+STEPS = 100  # of one proof; also the most that one `uses` may list
 _ID = re.compile(r"(?=.{1,60}$)(?!.*--)\w[\w.+-]*([ /]\w[\w.+-]*)*")
 # A line may break, but not where \nu would have broken it.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|[\t\r](?=[a-z])|\n(?=(u|e|eq|abla|ot)\b)")
 _KEYS = ("title", *Declarations.__struct_fields__, "claim")
 
 
-class _Entry(msgspec.Struct, forbid_unknown_fields=True):
-    id: str
+class _Step(msgspec.Struct, forbid_unknown_fields=True):
     states: str
     title: str = ""
     given: str = ""
+    uses: list[str] = []
+
+
+class _Entry(_Step, kw_only=True):
+    id: str
+    steps: list[str | _Step] = []
 
 
 def read_document(base: Theory, file: str | Path | None, variables: Sequence[str] = ()) -> Theory:
@@ -96,7 +104,7 @@ def _plain(key: str, value: str) -> str:
 
 def _claims(theory: Theory, tables: Sequence[Mapping[str, Any]], source: str) -> list[Claim]:
     owners = dict.fromkeys(map(str.casefold, (*theory.results, *theory.claims, OWN) if tables else ()), "the paper")
-    claims = []
+    claims, ids = [], [str(table.get("id")) for table in tables]
     for number, table in enumerate(tables, 1):
         name = f"claim {number}"
         try:
@@ -111,8 +119,39 @@ def _claims(theory: Theory, tables: Sequence[Mapping[str, Any]], source: str) ->
             if owner := owners.get(entry.id.casefold()):
                 raise InputError(f"{owner} already has this id")
             owners[entry.id.casefold()] = f"claim {number}"
-            states, given, title = (_plain(key, getattr(entry, key)) for key in ("states", "given", "title"))
-            claims.append(read_claim(theory, states, given, id=entry.id, title=title))
+            for claim in _with_steps(theory, entry, ids):
+                if claim.step_of and owners.setdefault(claim.id.casefold(), name) != name:
+                    raise InputError(f"{claim.id} is the id of another claim")
+                claims.append(claim)
         except (InputError, msgspec.ValidationError) as error:
             raise InputError(f"{line_of(source, 'claim', nth=number - 1)}{name}: {error}") from None
     return claims
+
+
+def _with_steps(theory: Theory, entry: _Entry, ids: Sequence[str]) -> Iterator[Claim]:
+    """The claim, then its steps. Each step has the claim's hypothesis, its citations, and the steps before it."""
+    steps = [_Step(step) if isinstance(step, str) else step for step in entry.steps]
+    if max(len(steps), *(len(each.uses) for each in (entry, *steps))) > STEPS:
+        raise InputError(f"a proof has at most {STEPS} steps, and each uses at most as many reasons")
+    own = {f"step {k}": f"{entry.id}/step-{k}" for k in range(1, len(steps) + 1)}
+    citable = {*ids, *theory.claims, *(rule.id for rule in theory.rules), *own.values()} - {entry.id}
+
+    def resolve(name: str) -> str:
+        if own.get(name, name) not in citable:
+            raise unknown("claim", name, [*own, *citable])
+        return own.get(name, name)
+
+    def made(text: _Step, id_: str, before: Sequence[Reason], *given: str) -> Claim:
+        states, title = _plain("states", text.states), _plain("title", text.title)
+        claim = read_claim(theory, states, *(_plain("given", part) for part in given), id=id_, title=title)
+        return replace(claim, by=(*before, *(read_reason(theory, use, resolve) for use in text.uses)))
+
+    earlier = list(own.values())
+    yield (whole := made(entry, entry.id, earlier, entry.given))
+    shared = [each for each in whole.by or () if isinstance(each, Cite) and each.name not in earlier]
+    for k, step in enumerate(steps):
+        try:
+            claim = made(step, earlier[k], [*earlier[:k], *shared], entry.given, step.given)
+        except InputError as error:
+            raise InputError(f"step {k + 1}: {error}") from None
+        yield replace(claim, kind="step", step_of=entry.id)

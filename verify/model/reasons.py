@@ -1,4 +1,4 @@
-"""What a proof may appeal to. None of it is taken on trust: `verify.prover` checks each reason where it is used."""
+"""What a proof may appeal to. None of it is taken on trust: the kernel checks each reason where it is used."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

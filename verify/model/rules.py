@@ -8,6 +8,22 @@ from verify.model.claim import Claim
 from verify.model.game import BestWealth, Mixture, V, W, df, f, hi, lam, lo
 from verify.model.symbols import Variable
 
+RULES = {
+    "cases": "A condition is true or false.",
+    "sum": "A bound on each observation sums over the path, and a sum is linear.",
+    "integral": "A bound at almost every point integrates. Integrals are linear and additive, and allow an affine "
+    "change of variable. The wealth times a prior has a positive integral over any part of the prior's support.",
+    "best bet": "The best bet is in its interval, is never ruined, beats every other bet, and meets the first-order "
+    "condition. It is 0 when V = 0.",
+    "concavity": "The log-wealth is concave in the bet.",
+    "ruin": "A ruined bet has log-wealth minus infinity, which is below every bound.",
+    "mean value": "A function does not fall along an interval on which its derivative is not negative.",
+    "antiderivative": "An integral is the difference of an antiderivative's limits at its ends.",
+    "tangent": "ln u <= u - 1.",
+    "logarithm": "The logarithm increases, and turns products into sums.",
+    "interval": "A formula is positive on an interval if Arb's enclosure is positive on each part of it.",
+}
+
 lam1, lam2 = (Variable(f"lam{i}", rf"\lambda_{i}", "a bet", rank=2 + i, bet=True) for i in (1, 2))
 a, b, x = (Variable(letter, letter, "a real number", rank=rank) for letter, rank in (("a", 7), ("b", 8), ("x", 12)))
 

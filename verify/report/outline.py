@@ -9,10 +9,10 @@ from typing import get_args
 from verify.audit.model import FAILING, HOLDING, Outcome, Report, Severity, Verdict
 from verify.model.claim import OWN, Claim, Kind, Part
 from verify.model.game import Regret
+from verify.model.rules import RULES
 from verify.model.theory import Theory
-from verify.prover.citations import library
-from verify.prover.rules import RULES
 from verify.report.numbers import size
+from verify.tactics.citations import library
 
 WORST_FIRST = ("violated", "undefined", "inconclusive", "untested", "holds", "proved", "unreachable")
 SEVERITIES: tuple[Severity | None, ...] = (*get_args(Severity), None)

@@ -74,7 +74,7 @@ def one_claim(outcome: Outcome, claim: Claim, theory: Theory) -> RenderableType:
     """The verdict on a single claim, with its evidence."""
     details = [
         *_details(Entry(claim, outcome), theory, True),
-        *[("searched", DOMAIN)] * (outcome.verdict not in FAILING),
+        *[("searched", DOMAIN)] * (outcome.verdict not in (*FAILING, "proved")),
     ]
     return Group(_verdict(outcome.verdict), Padding(_fields(details), (0, 0, 0, 2)))
 

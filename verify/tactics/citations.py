@@ -3,25 +3,32 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from verify.model.claim import Claim
+from verify.model.claim import OWN, Claim
 from verify.model.reasons import Cases, Cite, Reason
+from verify.model.symbols import Name
 from verify.model.theory import Theory
 
 
 class Library:
     """The claims that may be cited."""
 
-    def __init__(self, claims: Sequence[Claim], rules: Sequence[Claim] = ()) -> None:
+    def __init__(self, claims: Sequence[Claim], rules: Sequence[Claim] = (), names: Sequence[Name] = ()) -> None:
+        self.names = names
         self.rules = {rule.id: rule for rule in rules}
         self.claims = {claim.id: claim for claim in claims} | self.rules
+        mended = {id_ for claim in claims for id_ in claim.mends}
+        printed = (claim for claim in claims if claim.result != OWN and claim.id not in mended)
+        self.results = [
+            claim.id for claim in printed if claim.by is not None and not (claim.on or claim.void_by)
+        ]  # for tactics to cite
         self.repairs: dict[str, list[str]] = {}
         for claim in claims:
-            for mended in claim.mends:
-                self.repairs.setdefault(mended, []).append(claim.id)
+            for id_ in claim.mends:
+                self.repairs.setdefault(id_, []).append(claim.id)
 
     def cited(self, name: str, by: Claim) -> list[Claim]:
         """The claim of that name, or else the chain; each replaced by its repair, if it has one."""
-        name = name if "/" in name else f"{by.result}/{name}"
+        name = name if "/" in name or name in self.claims else f"{by.result}/{name}"
         chain = (id_ for id_, claim in self.claims.items() if id_.startswith(f"{name}-") and not claim.mends)
         ids = [name] if name in self.claims else list(chain)
         if not ids:
@@ -46,4 +53,4 @@ def flattened(reasons: Sequence[Reason]) -> Iterator[Reason]:
 
 @cache
 def library(theory: Theory) -> Library:
-    return Library(list(theory.claims.values()), theory.rules)
+    return Library(list(theory.claims.values()), theory.rules, list(theory.names.values()))

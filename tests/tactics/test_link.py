@@ -12,6 +12,7 @@ from sympy import Abs, And, E, Eq, Integer, Integral, Le, Limit, Ne, Not, Or, Ra
 
 from proofs.notation import S, V, W, a, alpha, b, df, f, hi, lam, lnW_oj, lo, m0, n, p, pi_oj, pi_uniform, total, x, y
 from proofs.priors import OJ, UNIFORM
+from verify.audit.asymptotic import _limit
 from verify.errors import InputError
 from verify.language.parse import parse
 from verify.language.reader import Reader
@@ -19,11 +20,10 @@ from verify.model.claim import Claim, Play
 from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Slope, Summed
 from verify.model.symbols import Local, build, ville
 from verify.paper import paper
-from verify.prover import facts
-from verify.prover.citations import Library, library
-from verify.prover.limits import limit_of
-from verify.prover.link import attempt
-from verify.prover.ratio import Fact
+from verify.tactics import algebra
+from verify.tactics.attempt import attempt
+from verify.tactics.citations import Library, library
+from verify.tactics.rows import Fact
 
 PAPER = paper()
 
@@ -245,7 +245,7 @@ def test_a_closed_limit_is_the_one_that_sympy_finds(data):
     expr = data.draw(st.recursive(st.sampled_from([x, x + 1, log(x), Integer(2)]), grown, max_leaves=4))
     closed = [value for value in (-oo, -1, 0, Rational(1, 2), 1, 2, oo) if closes(Eq(Limit(expr, x, oo), value))]
     assume(closed)
-    assert closed == [limit_of(expr, x, oo, "-")]
+    assert closed == [_limit(expr, x, oo, "-")]
 
 
 @pytest.mark.parametrize("fault", ["an invented fact", "a negative weight", "nothing strict"])
@@ -259,7 +259,7 @@ def test_a_wrong_certificate_from_the_search_is_refused(monkeypatch, fault):
                 "nothing strict": {},
             }[fault]
 
-    monkeypatch.setattr(facts, "candidates", candidates)
+    monkeypatch.setattr(algebra, "candidates", candidates)
     assert not closes(x >= 1, [x > 0])
     assert not closes(x - x**2 >= 0, [x > 0])
 
@@ -273,8 +273,7 @@ def test_a_name_hides_no_bound_variable_from_a_guard():
     w, step, event = Local("w", "w", "", x), Local("w", "w", "", y), Local("w", "w", "", ville(lnW_oj))
     with suppress(InputError):
         assert not closes(Integral(w, (x, 0, 1)) > 5, [x > 5])
-    with pytest.raises(InputError):
-        closes(Eq(df(step), -total(y / (1 - y * y))))
+    assert not closes(Eq(df(step), -total(y / (1 - y * y))))
     assert not closes(event, [lnW_oj <= log(1 / alpha)])
 
 

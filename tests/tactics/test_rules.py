@@ -12,15 +12,15 @@ from proofs.notation import S, V, W, a, f, lam, m0, n, pi_oj, pi_robbins, pi_uni
 from proofs.shorthand import FULL, RESTRICTED
 from verify.audit.judge import judge
 from verify.decide import Case, decide
+from verify.language.conditions import positively
 from verify.language.unfold import Problem, unfold
 from verify.model.claim import Claim
 from verify.model.reasons import Antiderivative, Integrated, Slope, Summed
+from verify.model.rules import RULES
 from verify.model.symbols import build
 from verify.paper import paper
-from verify.prover.citations import Library
-from verify.prover.link import attempt
-from verify.prover.logic import positively
-from verify.prover.rules import RULES, standing
+from verify.tactics.attempt import attempt
+from verify.tactics.citations import Library
 from verify.wealth.path import Path
 
 MP = mpmath.mp
@@ -86,8 +86,10 @@ def test_integrals_are_additive_and_a_part_is_at_most_the_whole(id_, mean, xs, p
 @rule("best bet")
 @given(means, observations)
 def test_the_best_bet_is_in_its_interval_and_not_ruined(mean, xs):
-    for condition in (*standing(FULL.best), *standing(RESTRICTED.best)):
-        assert status(condition, Case(path_of(mean, xs))) == "holds"
+    for bet in (FULL.best, RESTRICTED.best):
+        with evaluate(False):
+            conditions = bet.interval.lo <= bet, bet <= bet.interval.hi, f(bet) > -oo
+        assert all(status(condition, Case(path_of(mean, xs))) == "holds" for condition in conditions)
 
 
 @rule("cases")
@@ -205,6 +207,20 @@ def test_a_slope_closes_only_what_does_not_fall(c1, c2, c3, place):
     assert closed or min(c1, c2, c3) < 0
     if closed:
         assert all(MP.diff(curve, z) >= -1e-9 and curve(z) >= curve(real(start)) - 1e-9 for z in points)
+
+
+@rule("tangent")
+@rule("logarithm")
+@rule("interval")
+@given(small, small, st.integers(1, 3))
+def test_the_tactics_prove_a_line_above_the_logarithm_only_where_it_is(slope, offset, low):
+    with evaluate(False):
+        claim = Claim(
+            "line", "", log(x) <= Rational(slope) * x + Rational(offset), [x >= Rational(low, 4), x <= 4], by=()
+        )
+    points = [MP.mpf(low) / 4, 4, *[min(max(1 / real(slope), low / 4), 4) for _ in range(slope > 0)]]
+    least = min(real(slope) * z + real(offset) - MP.log(z) for z in points)
+    assert (not attempt(claim, {}, Library([]), automatic=True).gap) == (least > -1e-12)
 
 
 def test_every_rule_has_a_test():

@@ -8,13 +8,13 @@ import pytest
 from sympy import Limit, evaluate
 
 from proofs.notation import x
+from verify.kernel.closure import Closure
 from verify.model.claim import Claim, Play
 from verify.model.reasons import Cases
+from verify.model.rules import RULES
 from verify.paper import paper
-from verify.prover.citations import Library, library
-from verify.prover.closure import Closure
-from verify.prover.link import attempt
-from verify.prover.rules import RULES
+from verify.tactics.attempt import attempt
+from verify.tactics.citations import Library, library
 
 PAPER = paper()
 
@@ -28,7 +28,7 @@ def claim(name, states, by, **rest):
 
 def proof(name, *claims):
     known = Library(claims)
-    return Closure(known, lambda id_: attempt(known.claims[id_], {}, known)).proof(f"user/{name}")
+    return Closure(known.rules, lambda id_: attempt(known.claims[id_], {}, known)).proof(f"user/{name}")
 
 
 @cache
@@ -41,7 +41,7 @@ def test_a_circular_citation_is_never_proved(length):
     ring = [claim(k, FALSE, [str((k + 1) % length)]) for k in range(length)]
     known = Library([*ring, claim("outside", FALSE, ["0"])])
     assert not any(attempt(member, {}, known).gap for member in ring)
-    closure = Closure(known, lambda id_: attempt(known.claims[id_], {}, known))
+    closure = Closure(known.rules, lambda id_: attempt(known.claims[id_], {}, known))
     for id_ in [*(member.id for member in ring), "user/outside"]:
         assert closure.proof(id_).gap[1] == "its proof is circular"
 
@@ -55,7 +55,7 @@ def test_a_circle_through_a_case_a_chain_or_a_repair_is_seen():
 
 def test_the_deepest_open_link_is_named():
     claims = claim("top", FALSE, ["middle"]), claim("middle", FALSE, ["bottom"]), claim("bottom", FALSE, ())
-    assert proof("top", *claims).gap == ("user/bottom", "the algebra does not close")
+    assert proof("top", *claims).gap == ("user/bottom", "x > 0 is left: the sign of x is not known")
 
 
 @pytest.mark.parametrize(
@@ -97,4 +97,4 @@ def test_dropping_a_needed_citation_opens_the_link():
         assert attempt(replace(whole, by=()), {}, library(PAPER)).gap
     shape = PAPER.claims["robbins-prior/radial-positive"]
     assert (link(shape.id).gap, len(shape.by)) == (None, 1)
-    assert attempt(replace(shape, by=()), {}, library(PAPER)).gap == "the algebra does not close"
+    assert "the sign of" in attempt(replace(shape, by=()), {}, library(PAPER)).gap

@@ -10,12 +10,12 @@ from sympy import Add, And, E, Eq, Ge, Gt, Le, Limit, Lt, Ne, Or, Piecewise, Rat
 from proofs.constants import CONSTANTS
 from proofs.notation import FUNCTIONS, alpha_n, beta_n
 from verify.audit.judge import judge
+from verify.kernel.closure import Closure
 from verify.language.unfold import MEASURED, Problem, free_names, unfold
 from verify.model.symbols import build, substitute
 from verify.paper import paper
-from verify.prover.citations import library
-from verify.prover.closure import Closure
-from verify.prover.link import attempt
+from verify.tactics.attempt import attempt
+from verify.tactics.citations import library
 
 PAPER = paper()
 
@@ -79,7 +79,7 @@ def is_proved(claim, settings):
     known = library(PAPER)
     return not (
         settings
-        and Closure(known, lambda id_: attempt(known.claims[id_], settings, library(paper()))).proof(claim.id).gap
+        and Closure(known.rules, lambda id_: attempt(known.claims[id_], settings, library(paper()))).proof(claim.id).gap
     )
 
 

@@ -38,8 +38,8 @@ from verify.model.claim import Claim
 from verify.model.reasons import Cases, Slope
 from verify.model.symbols import build
 from verify.paper import paper
-from verify.prover.citations import library
-from verify.prover.link import attempt
+from verify.tactics.attempt import attempt
+from verify.tactics.citations import library
 
 MP = mpmath.MPContext()
 MP.dps = 50
@@ -146,10 +146,10 @@ def points(names):
             yield {a: MP.convert(u), b: MP.convert(v), m0: MP.convert(mean), y: step, "path": path}
 
 
-def checked(seed):
+def checked(seed, automatic=False):
     """How many of a seed's claims are proved and have a point that meets their hypothesis. Fails if one refutes it."""
     maker, met = Maker(seed), set()
-    proved = [claim for claim in maker.claims() if not attempt(claim, {}, library(paper())).gap]
+    proved = [claim for claim in maker.claims() if not attempt(claim, {}, library(paper()), automatic).gap]
     for point in points(maker.names) if proved else ():
         try:
             if not all(truth(part, point) for part in proved[0].given):
@@ -169,3 +169,8 @@ def checked(seed):
 
 def test_what_is_proved_is_true():
     assert sum(map(checked, range(300))) >= 100
+
+
+def test_what_every_tactic_together_proves_is_true(monkeypatch):
+    monkeypatch.setattr("verify.tactics.attempt.WORK", 300)
+    assert sum(checked(seed, automatic=True) for seed in range(300, 340)) >= 10

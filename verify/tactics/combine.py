@@ -1,7 +1,4 @@
-"""Look for a combination of known inequalities that is contradictory.
-
-Nothing here is trusted: `facts` multiplies out whatever this finds, and checks it.
-"""
+"""Look for a combination of known inequalities that is contradictory."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -9,7 +6,8 @@ from itertools import combinations_with_replacement
 
 from gmpy2 import mpq
 
-from verify.prover.ratio import ATOMS, Coefficients, Fact, Product, Sign, SignOf, powers, sign_of_product
+from verify.kernel.ratio import ATOMS
+from verify.tactics.rows import Coefficients, Fact, Product, Sign, SignOf, powers, sign_of_product
 
 PIVOTS, WORK = 300, 20_000  # give up after so many pivots, or so many changed entries
 _HIGH_BITS = int.from_bytes(b"\x80" * ATOMS)

@@ -1,0 +1,79 @@
+"""Find a proof of a claim, and have the kernel check it."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from sympy import Expr, Lt, evaluate
+
+from verify.calculus.precision import arb_precision
+from verify.errors import InputError
+from verify.kernel.closure import Attempt, Closure, checked
+from verify.kernel.proof import BITS
+from verify.kernel.terms import Open
+from verify.language.statements import Statements, statement_of
+from verify.language.unfold import Problem, Settings
+from verify.model.claim import OWN, Claim
+from verify.model.game import n
+from verify.model.rules import RULES
+from verify.tactics.algebra import Exhausted, Work
+from verify.tactics.citations import Library
+from verify.tactics.context import with_head
+from verify.tactics.explain import left_open
+from verify.tactics.links import Link, cite
+from verify.tactics.paths import Automatic
+
+WORK = 14_000  # for a user's claim: about as many small linear programs
+_BEHIND = {"sum": "sum", "f": "sum", "best": "best bet", "mass": "integral", "mixed": "integral"}
+
+
+def statements(known: Library, settings: Settings) -> Statements:
+    return _statements(known, frozenset(settings.items()))
+
+
+@lru_cache(8)
+def _statements(known: Library, settings: frozenset[tuple[str, Expr]]) -> Statements:
+    return Statements(known.claims, known.rules, dict(settings))
+
+
+def attempt(claim: Claim, settings: Settings, known: Library, automatic: bool = False) -> Attempt:
+    """With algebra alone between the claim's reasons or, if `automatic`, with every tactic."""
+    if claim.by is None:
+        return Attempt("no proof is offered")
+    claims, named = statements(known, settings), tuple(known.uses(claim))
+    link = Link(claim, known, claims, Work())
+    if automatic:
+        link = Link(claim, known, claims, Work(WORK), Automatic(list(known.rules), known.results, cite))
+    with arb_precision(BITS), evaluate(False):
+        try:
+            statement = statement_of(claim, settings)
+            found = checked(statement, link.prove(statement), claims)
+        except InputError as error:
+            return Attempt(str(error))
+        except (Open, Exhausted, RecursionError) as error:
+            return Attempt(left_open(error, link), cited=() if automatic else named)
+    cited = tuple(dict.fromkeys((*(() if automatic else named), *found.cited)))
+    rules = {*found.rules, *(known.rules[id_].title for id_ in cited if id_ in known.rules)}
+    rules |= {_BEHIND[part[0]] for part in with_head(("and", statement.states, *statement.given), *_BEHIND)}
+    rules |= {"antiderivative" for step in found.steps if step[0] == "prior" and step[2] is not None}
+    return replace(found, rules=frozenset(rules & RULES.keys()), cited=cited)
+
+
+def link_of(id_: str, settings: Settings, known: Library) -> Attempt:
+    """A user's claim gets every tactic."""
+    return _link_of(id_, frozenset(settings.items()), known)
+
+
+@lru_cache(2048)
+def _link_of(id_: str, settings: frozenset[tuple[str, Expr]], known: Library) -> Attempt:
+    return attempt(claim := known.claims[id_], dict(settings), known, automatic=claim.result == OWN)
+
+
+def closure(known: Library, settings: Settings) -> Closure:
+    return Closure(known.rules, lambda id_: link_of(id_, settings, known))
+
+
+def impossible(problem: Problem) -> bool:
+    """Whether the kernel accepts that no case meets the problem's hypothesis."""
+    with evaluate(False):
+        absurd = Claim("", "", Lt(1, 0), [*problem.given, *[n >= 0] * problem.empty], by=())
+    return not attempt(absurd, problem.settings, Library([])).gap

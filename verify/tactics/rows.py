@@ -1,0 +1,50 @@
+"""Polynomials as rows of a linear program, with a column for each monomial."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gmpy2 import mpq
+
+from verify.kernel.ratio import ATOMS, Poly, remembered, terms_of
+from verify.kernel.terms import Open
+
+Sign = str  # ">", ">=" or "=="
+Coefficients = dict[Any, mpq]  # a coefficient for each term
+
+
+def powers(monomial: int) -> bytes:
+    """A monomial is an integer with one byte for each atom's power, so that multiplying is adding."""
+    return monomial.to_bytes(ATOMS)
+
+
+@remembered
+def row_of(poly: Poly) -> Coefficients:
+    if poly.total_degree() > 100:
+        raise Open("too high a power")
+    return {sum(k << 8 * (ATOMS - 1 - atom) for atom, k in term): mpq(int(c.p), int(c.q)) for c, term in terms_of(poly)}
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """`poly sign 0`. The kernel knows it, or knows each of the `parts` whose product it is."""
+
+    poly: Poly
+    sign: Sign
+    parts: tuple[Poly, ...] = ()
+
+    @cached_property
+    def row(self) -> Coefficients:
+        return row_of(self.poly)
+
+
+Product = tuple[int, tuple[Fact, ...]]  # a monomial times one or two facts
+SignOf = Callable[[Any], int]  # 2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unknown
+
+
+def sign_of_product(product: Product, sign_of: SignOf) -> Sign:
+    monomial, facts = product
+    if any(fact.sign == "==" for fact in facts):
+        return "=="
+    return ">" if abs(sign_of(monomial)) == 2 and all(fact.sign == ">" for fact in facts) else ">="
