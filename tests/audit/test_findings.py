@@ -105,9 +105,8 @@ def test_constants_are_not_refuted_through_an_open_link():
     refuted = examine(PAPER, claim, {}, 0, "quick")
     assert conclude(PAPER, [refuted], {})[0].verdict == "violated"
     for id_ in cited(PAPER, claim.id):
-        withdrawn = conclude(
-            PAPER, [refuted], {}, dict.fromkeys(cited(PAPER, claim.id), Attempt(None)) | {id_: Attempt("open")}
-        )[0]
+        links = {other: Attempt(None, cited=tuple(cited(PAPER, other))) for other in cited(PAPER, claim.id)}
+        withdrawn = conclude(PAPER, [refuted], {}, links | {id_: Attempt("open")})[0]
         assert (withdrawn.verdict, withdrawn.witness, withdrawn.states) == ("inconclusive", None, refuted.states)
 
 

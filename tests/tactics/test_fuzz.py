@@ -3,6 +3,7 @@
 import itertools
 import operator
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import mpmath
@@ -35,6 +36,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 
 from proofs.notation import a, b, f, m0, total, y
 from verify.model.claim import Claim
+from verify.model.game import n
 from verify.model.reasons import Cases, Slope
 from verify.model.symbols import build
 from verify.paper import paper
@@ -149,7 +151,11 @@ def points(names):
 def checked(seed, automatic=False):
     """How many of a seed's claims are proved and have a point that meets their hypothesis. Fails if one refutes it."""
     maker, met = Maker(seed), set()
-    proved = [claim for claim in maker.claims() if not attempt(claim, {}, library(paper()), automatic).gap]
+    proved = [
+        claim
+        for claim in maker.claims()
+        if not attempt(replace(claim, added=[n >= 0]), {}, library(paper()), automatic).gap
+    ]
     for point in points(maker.names) if proved else ():
         try:
             if not all(truth(part, point) for part in proved[0].given):

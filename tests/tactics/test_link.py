@@ -53,7 +53,7 @@ def closes(states, given=(), by=(), lemma=None, settings=None, **rest):
         ("(x**3)**(1/3) > 0", "x > 0", "x >= 0"),
         ("0**x == 0", "x > 0", "x >= 0"),
         ("(1/x)**0 == 1", "x > 0", "x >= 0"),
-        ("1 > 0 or 1/x > 0", "x > 0", "x >= 0"),
+        ("1/x <= 0 or 1/x > 0", "x > 0", "x >= 0"),
         ("(1 if 1/x > 0 else 2) >= 1", "x > 0", "x >= 0"),
         ("x**2 > 0", "x < 0", "x <= 0"),
         ("abs(a - b) + a**2 > 0", "a < b", "a <= b"),
@@ -89,8 +89,9 @@ def test_one_observation_says_nothing_of_the_others():
     assert not closes(S >= 0, [y > 0], by=[Summed("lemma")], lemma=(y >= 0, [y > 0]))
 
 
-def test_a_bet_that_may_have_no_log_wealth_is_not_excused_by_an_alternative():
-    assert not closes(build(Or, f(5) > -oo, m0 > 0))
+def test_one_true_alternative_is_enough_but_one_without_a_value_is_not():
+    assert closes(build(Or, f(5) > -oo, m0 > 0))
+    assert not closes(build(Or, f(5) > -oo, f(5) <= 0))
 
 
 def test_a_variable_that_stands_for_an_observation_is_not_captured_by_a_sum():
@@ -142,7 +143,7 @@ def test_integrating_needs_ends_in_order_and_a_free_variable():
     assert closes(area >= 0, [a >= 0, a <= b], by, lemma)
     assert not closes(area >= 0, [b >= 0, b <= a], by, lemma)
     assert not closes(area >= 0, [a <= b], by, lemma)
-    assert not closes(area >= 0, [a >= 0, a <= b, x > 0], by, lemma)
+    assert not closes(area >= 0, [a <= b, x > 0], by, lemma)
 
 
 def test_only_a_real_variable_can_be_integrated_over():
@@ -220,7 +221,7 @@ def test_a_limit_must_be_real_and_hold_for_every_parameter():
     assert not tends(log(log(1 / x)) / x, 0)
     assert not tends(f(9) / x, 0)
     assert not tends(Abs(x) / x, 1, -oo)
-    assert not tends(a / x, 0)
+    assert tends(a / x, 0)
     assert not tends(log(1 + 1 / x) * x, 0)  # it is 1, though the logarithm's leading coefficient is 0
     assert not tends(sqrt(x**2 + x) - x, 0)  # it is 1/2
     assert not tends(sqrt(x**2 + x) - x, oo)

@@ -4,9 +4,10 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+import sympy
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from sympy import And, Eq, Ge, Gt, Integer, Integral, Le, Lt, Ne, Not, Or, Rational, evaluate, lambdify, log, oo
+from sympy import And, Eq, Ge, Gt, Integer, Integral, Le, Lt, Ne, Not, Or, Rational, evaluate, log, oo
 
 from proofs.notation import S, V, W, a, f, lam, m0, n, pi_oj, pi_robbins, pi_uniform, total, x, y
 from proofs.shorthand import FULL, RESTRICTED
@@ -17,7 +18,7 @@ from verify.language.unfold import Problem, unfold
 from verify.model.claim import Claim
 from verify.model.reasons import Antiderivative, Integrated, Slope, Summed
 from verify.model.rules import RULES
-from verify.model.symbols import build
+from verify.model.symbols import build, substitute
 from verify.paper import paper
 from verify.tactics.attempt import attempt
 from verify.tactics.citations import Library
@@ -39,6 +40,12 @@ def rule(name):
 
 def closes(states, hypothesis=(), by=(), cited=()):
     return not attempt(Claim("user/goal", "", states, hypothesis, by=by), {}, Library(cited)).gap
+
+
+def lambdify(names, expr, module):
+    """SymPy's printers take a class called Variable for one of their own."""
+    plain = {name: sympy.Symbol(name.name) for name in expr.free_symbols | set(sympy.flatten([names]))}
+    return sympy.lambdify([plain[name] for name in sympy.flatten([names])], substitute(expr, plain), module)
 
 
 def real(number):

@@ -76,7 +76,7 @@ def conclude(
 
 
 def _with_proof(theory: Theory, outcome: Outcome, proof: Grounds) -> Outcome:
-    if proof.gap and proof.gap[0] == outcome.id and "proof" in outcome.evidence:
+    if proof.gap and outcome.verdict in FAILING and proof.gap[0] == outcome.id and "proof" in outcome.evidence:
         method = "The proof closes, yet the case shown fails: a fault of this suite."
         return replace(outcome, verdict="inconclusive", method=method)
     if proof.gap:

@@ -7,7 +7,7 @@ from typing import Self
 
 from flint import arb
 
-from verify.kernel.ratio import ATOMS, ONE, RING, Poly, atoms_of, read, terms_of
+from verify.kernel.ratio import ATOMS, ONE, RING, Poly, atoms_of, read, remembered, terms_of
 from verify.kernel.terms import Open
 
 Signs = frozenset[int]  # those of -1, 0 and 1 that a number may have
@@ -25,8 +25,15 @@ def sign_of_product(factors: Iterable[tuple[Signs, int]]) -> Signs:
     return result
 
 
-def _sign_of_ball(ball: arb) -> Signs:
-    return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ANY
+@remembered
+def _outline(poly: Poly) -> tuple[str, int, frozenset[int], list[tuple[Signs, list[tuple[str, int]]]]]:
+    """Its key in the record, the sign of its leading coefficient, its atoms, and each term's sign and atoms."""
+    terms = [(POSITIVE if c > 0 else NEGATIVE, [(f"v{atom}", k) for atom, k in powers]) for c, powers in terms_of(poly)]
+    return str(poly / (lead := poly.leading_coefficient())), 1 if lead > 0 else -1, frozenset(atoms_of(poly)), terms
+
+
+def _sign_of_ball(ball: arb | None) -> Signs:
+    return ANY if ball is None else POSITIVE if ball > 0 else NEGATIVE if ball < 0 else ANY
 
 
 class Facts:
@@ -65,7 +72,7 @@ class Facts:
         )
 
     def reduced(self, poly: Poly) -> Poly:
-        for root in sorted(self.radicands) if poly.total_degree() > 1 else ():
+        for root in sorted(self.radicands) if self.radicands and poly.total_degree() > 1 else ():
             poly %= RING.gen(root) ** 2 - self.radicands[root]
         return poly
 
@@ -73,26 +80,25 @@ class Facts:
         signs &= self.possible(poly := self.reduced(poly))
         self.absurd |= not signs
         if not poly.is_constant():
-            lead = poly.leading_coefficient()
-            self.known[str(poly / lead)] = frozenset(sign if lead > 0 else -sign for sign in signs)
+            key, way, _, _ = _outline(poly)
+            self.known[key] = frozenset(way * sign for sign in signs)
 
     def possible(self, poly: Poly) -> Signs:
         """What the record, an enclosure and the signs of its terms leave."""
         if not (poly := self.reduced(poly)):
             return ZERO
-        recorded = self.known.get(str(poly / (lead := poly.leading_coefficient())), ANY)
-        signs = recorded if lead > 0 else frozenset(-sign for sign in recorded)
-        if len(signs) == 1:
+        key, way, atoms, terms = _outline(poly)
+        if len(signs := frozenset(way * sign for sign in self.known.get(key, ANY))) == 1:
             return signs
-        if (ball := self.ball(poly)) is not None:
-            signs &= _sign_of_ball(ball)
-        terms: set[Signs] = set()
-        for c, powers in terms_of(poly):
-            atoms = ((self.known.get(f"v{atom}", ANY), power) for atom, power in powers)
-            terms.add(sign_of_product([(POSITIVE if c > 0 else NEGATIVE, 1), *atoms]))
-            if (either := frozenset().union(*terms)) >= RELATIONS["!="]:
+        if atoms <= self.balls.keys():
+            signs &= _sign_of_ball(self.ball(poly))
+        either, strict = frozenset[int](), False
+        for coefficient, powers in terms:
+            term = sign_of_product([(coefficient, 1), *((self.known.get(atom, ANY), k) for atom, k in powers)])
+            either, strict = either | term, strict or 0 not in term
+            if either >= RELATIONS["!="]:
                 return signs
-        return signs & (either - ZERO if any(0 not in term for term in terms) else either)
+        return signs & (either - ZERO if strict else either)
 
     # The kernel only looks these two up. A tactic may search, the harder if the step has `needed` the answer.
 

@@ -20,6 +20,7 @@ from verify.kernel.terms import (
     enclosure,
     exactly,
     factor,
+    is_read,
     minus,
     names,
     over,
@@ -69,8 +70,12 @@ def range_of(term: Term) -> list[Term]:
 
 def about_prior(prior: Term, mass: Term = None, sides: Sequence[Term] = ()) -> list[Statement]:
     """That a prior is positive. With a `mass`: that it is the integral from 0, by its smooth form on each side."""
-    _, lo, hi, density = prior
-    if not names(("+", lo, hi)) <= {"m0"} or not names(("+", density, mass or 0, *sides)) <= {"m0", "lam"}:
+    kind, lo, hi, density = prior
+    if (
+        kind != "prior"
+        or not names(("+", lo, hi)) <= {"m0"}
+        or not names(("+", density, mass or 0, *sides)) <= {"m0", "lam"}
+    ):
         raise Open("a prior may depend on m0 alone")
     halves = [(half, (">", "lam", lo), (">", hi, "lam")) for half in ((">", 0, "lam"), (">", "lam", 0))]
     found = [Statement(half, (">", density, 0)) for half in halves] + [Statement((), ("and", allowed(lo), allowed(hi)))]
@@ -114,7 +119,7 @@ class Proof(Values):
         if condition[0] == "and":
             for part in condition[1:]:
                 self.learn(part, surely)
-        else:
+        elif isinstance(condition, tuple) and is_read(condition):
             self.conditions[condition] = surely or self.conditions.get(condition, False)
 
     def holds(self, condition: Term, needed: bool = True) -> bool:
@@ -250,12 +255,11 @@ class Proof(Values):
 
     def rule_ruin(self) -> None:
         """To bound f(bet) from above, for a bet in I_m0, one may suppose that the bet is not ruined."""
-        relation, bound, (kind, bet) = self.goal
-        if (relation, kind) != (">=", "f"):
-            raise Open("the goal is no upper bound on a log-wealth")
-        self.value(("+", bound, factor(bet)))
-        self.require(allowed(bet))
-        self.learn(("solvent", bet))
+        match self.goal:
+            case (">=", bound, ("f", bet)):
+                self.value(("+", bound, factor(bet)))
+                self.require(allowed(bet))
+                self.learn(("solvent", bet))
 
     def rule_prior(self, prior: Term, mass: Term, sides: Sequence[Term], proofs: Sequence[Steps]) -> None:
         for statement, steps in zip(about_prior(prior, mass, sides), proofs, strict=True):

@@ -63,6 +63,12 @@ def names(term: Term) -> frozenset[str]:
     return inner - {"y"} if term[0] == "sum" else inner
 
 
+@lru_cache(100_000)
+def is_read(term: Term) -> bool:
+    """Whether it has no part that is ("unknown",). Two of those are not the same thing."""
+    return not isinstance(term, tuple) or (term[0] != "unknown" and all(map(is_read, term[1:])))
+
+
 def substitute(term: Term, at: Mapping[str, Term]) -> Term:
     """All at once. No value is let in under a binder that would capture it."""
     if not (used := names(term) & at.keys()):
@@ -71,7 +77,7 @@ def substitute(term: Term, at: Mapping[str, Term]) -> Term:
         raise Open("y and m0 belong to the path, and take no other values")
     if isinstance(term, str):
         return at[term]
-    if term[0] == "limit" or (term[0] == "sum" and any("y" in names(at[name]) for name in used)):
+    if term[0] == "limit" or (term[0] in ("sum", "f", "solvent") and any("y" in names(at[name]) for name in used)):
         raise Open("a value would be captured by a sum or a limit")
     return (term[0], *(substitute(part, at) for part in term[1:]))
 

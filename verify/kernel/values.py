@@ -111,10 +111,10 @@ class Values(Facts):
         result: Counter[str] = Counter()
         for part, power in factors:
             way = 1 if constant > 0 else -1
-            self.sign(part * way)
-            if not self.possible(part * way) <= RELATIONS[relation]:
-                way = -way
-            if not self.possible(part * way) <= RELATIONS[relation]:
+            if (
+                not self.sign(part * way) <= RELATIONS[relation]
+                and not self.possible(part * (way := -way)) <= RELATIONS[relation]
+            ):
                 raise Unsigned(part)
             constant, result[str(part * way)] = constant * way**power, power
         return constant, result

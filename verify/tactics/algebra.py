@@ -8,7 +8,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.kernel.facts import RELATIONS, Signs, sign_of_product
+from verify.kernel.facts import ANY, RELATIONS, Signs, sign_of_product
 from verify.kernel.proof import Proof, Used
 from verify.kernel.ratio import ONE, RING, Poly, atoms_of, factored, monomial, terms_of
 from verify.kernel.terms import exactly
@@ -101,7 +101,7 @@ class Algebra(Proof):
 
     def monomial_sign(self, term: int) -> int:
         if term not in self.monomials:
-            signs = ((self.possible(RING.gen(atom)), k) for atom, k in enumerate(powers(term)) if k)
+            signs = ((self.known.get(f"v{atom}", ANY), k) for atom, k in enumerate(powers(term)) if k)
             self.monomials[term] = strength(sign_of_product(signs))
         return self.monomials[term]
 
@@ -119,7 +119,9 @@ class Algebra(Proof):
 
     def sign(self, poly: Poly, needed: bool = True) -> Signs:
         """Positive is tried first."""
-        if len(self.possible(poly)) > 1 and self.written == len(self.atoms):
+        if len(signs := self.possible(poly)) == 1 and len(poly) == 1:
+            return signs
+        if len(signs) > 1 and self.written == len(self.atoms):
             # A logarithm's sign is rarely linear in the facts, and nearly always the one asked for.
             logarithmic = needed and not self.logs.keys().isdisjoint(atoms_of(poly))
             for hard in (False, True)[logarithmic : 1 + needed]:

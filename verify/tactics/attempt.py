@@ -48,8 +48,8 @@ def attempt(claim: Claim, settings: Settings, known: Library, automatic: bool = 
             statement = statement_of(claim, settings)
             found = checked(statement, link.prove(statement), claims)
         except InputError as error:
-            return Attempt(str(error))
-        except (Open, Exhausted, RecursionError) as error:
+            return Attempt(str(error), cited=named)
+        except (Open, Exhausted, ArithmeticError, RecursionError, ValueError) as error:  # floats steer some tactics
             return Attempt(left_open(error, link), cited=() if automatic else named)
     cited = tuple(dict.fromkeys((*(() if automatic else named), *found.cited)))
     rules = {*found.rules, *(known.rules[id_].title for id_ in cited if id_ in known.rules)}

@@ -26,7 +26,7 @@ from verify.kernel.terms import (
 from verify.tactics.context import Context, subterms
 from verify.tactics.polynomials import coefficients
 from verify.tactics.samples import ball_at, ends, sign_at, simple, truth
-from verify.tactics.scalar import Goal, prove
+from verify.tactics.scalar import Goal, prove, through
 
 CELLS = 1500  # of one bisection
 _RECIPROCAL = "r'"
@@ -51,7 +51,7 @@ def _on_a_line(goal: Goal, context: Context, gap: Poly, name: str) -> Iterator[S
     if len(goal.variables) > 1:
         given += [(">=", name, end) for end in fixed[0]] + [(">=", end, name) for end in fixed[1]]
         alone = Goal(given, (goal.states[0], context.as_term(gap), 0), goal.work, goal.depth + 1)
-        yield _through(goal, alone, {})
+        yield through(goal, alone, {})
         for _, form, _, start in _moves(goal, context, gap, name)[:2]:
             yield _from_point(goal, form, name, start)
         return
@@ -81,17 +81,6 @@ def _on_a_line(goal: Goal, context: Context, gap: Poly, name: str) -> Iterator[S
     yield goal.by_cases((">=", name, cut))
 
 
-def _through(goal: Goal, lemma: Goal, at: dict[str, Term]) -> Steps | None:
-    context = goal.context()
-    with suppress(Open):
-        context.instance(statement := Statement(lemma.given, lemma.states), at)
-        if (steps := prove(lemma)) is not None:
-            context.lemma(statement, steps, at)
-            context.require(goal.states)
-            return tuple(context.steps)
-    return None
-
-
 def _at_reciprocal(goal: Goal, name: str, positive: bool) -> Steps | None:
     """Infinity becomes 0, where the mean value rule can start."""
     side, flip = (">", _RECIPROCAL, 0) if positive else (">", 0, _RECIPROCAL), {name: over(1, _RECIPROCAL)}
@@ -101,7 +90,7 @@ def _at_reciprocal(goal: Goal, name: str, positive: bool) -> Steps | None:
         goal.work,
         goal.depth + 1,
     )
-    return _through(goal, lemma, {_RECIPROCAL: over(1, name)})
+    return through(goal, lemma, {_RECIPROCAL: over(1, name)})
 
 
 def _zeros(goal: Goal, slack: Term, name: str) -> Iterator[Term]:

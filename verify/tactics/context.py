@@ -33,6 +33,12 @@ def with_head(term: Term, *heads: str) -> list[Term]:
     return [part for part in subterms(term) if isinstance(part, tuple) and part[0] in heads]
 
 
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    if term == old or not isinstance(term, tuple):
+        return new if term == old else term
+    return (term[0], *(replaced(part, old, new) for part in term[1:]))
+
+
 def is_relation(condition: Term) -> bool:
     return condition[0] in RELATIONS or condition[0] == "solvent"
 
@@ -285,4 +291,7 @@ def prior_step(prior: Term, mass: Term = None) -> tuple[Any, ...]:
         while form[0] == "if":
             form = form[2] if context.holds(form[1], False) else form[3]
         forms.append(form)
-    return prior, mass, tuple(forms), tuple(map(by_algebra, about_prior(prior, mass, forms)))
+    try:
+        return prior, mass, tuple(forms), tuple(map(by_algebra, about_prior(prior, mass, forms)))
+    except Open:
+        raise Open("a prior is not shown to be positive, or to have the mass that is given for it") from None

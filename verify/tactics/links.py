@@ -7,7 +7,7 @@ from functools import lru_cache
 from sympy import Basic
 
 from verify.kernel.proof import Steps
-from verify.kernel.terms import Open, Statement, Term, allowed, denial, minus, names, substitute
+from verify.kernel.terms import Open, Statement, Term, allowed, denial, is_read, minus, names, substitute
 from verify.kernel.values import Unsigned
 from verify.language.statements import Statements, prior_of, term_of
 from verify.language.unfold import settled
@@ -49,7 +49,7 @@ class Link:
                     for half, extra in ((on, reason.then), (denial(on), reason.otherwise))
                 ]
                 return (("cases", on, *proofs),)
-        either = next((condition for condition in given if condition[0] == "or"), None)
+        either = next((condition for condition in given if condition[0] == "or" and is_read(condition)), None)
         if either is None:
             self.cases += 1
             if self.cases > CASES:
@@ -92,7 +92,7 @@ class Link:
                             for part in self.claims.statement(other.id).given:
                                 self.have(context, substitute(part, at))
                         states = cite(context, other.id, at)
-                        if isinstance(reason, Summed):
+                        if isinstance(reason, Summed) and states[0] in (">", ">=", "=="):
                             context.apply("sum", states)
                         context.absorb()
         elif isinstance(reason, Slope):
@@ -197,7 +197,9 @@ def _opened(given: tuple[tuple[Term, bool], ...], magnitudes: tuple[Term, ...], 
     for term in magnitudes:
         context.apply("magnitude", term)
     for stage in (False, True):
-        context.conditions |= {c: surely for c, surely in given if stage == any(w in subterms(c) for w in wholes)}
+        for condition, surely in given:
+            if stage == any(whole in subterms(condition) for whole in wholes):
+                context.learn(condition, surely)
         context.absorb()
         for term in wholes * (not stage):
             context.apply("whole", term)

@@ -9,7 +9,7 @@ from flint import arb
 
 from verify.kernel.ratio import atoms_of
 from verify.kernel.terms import Term, enclosure, minus, names
-from verify.tactics.context import Context, with_head
+from verify.tactics.context import Context, replaced, with_head
 from verify.tactics.polynomials import bounds
 
 Point = dict[str, arb]
@@ -28,14 +28,8 @@ _STRIDES = sorted(
 
 def ball_at(term: Term, point: Point) -> arb:
     if choices := with_head(term, "if"):
-        return ball_at(_chosen(term, choices[0], 2 if truth(choices[0][1], point) else 3), point)
+        return ball_at(replaced(term, choices[0], choices[0][2 if truth(choices[0][1], point) else 3]), point)
     return enclosure(term, point)
-
-
-def _chosen(term: Term, choice: Term, branch: int) -> Term:
-    if term == choice:
-        return choice[branch]
-    return tuple(_chosen(part, choice, branch) for part in term) if isinstance(term, tuple) else term
 
 
 def sign_at(term: Term, point: Point) -> float:
@@ -52,6 +46,13 @@ def truth(condition: Term, point: Point) -> bool | None:
         return decisive if decisive in found else None if None in found else not decisive
     sign = sign_at(minus(*condition[1:]), point) if len(condition) == 3 else nan
     return {">": sign > 0, ">=": sign >= 0, "==": sign == 0, "!=": sign != 0}[condition[0]] if isfinite(sign) else None
+
+
+def refutes(point: Point, condition: Term) -> bool:
+    """A slack that is lost in rounding refutes nothing."""
+    if condition[0] == ">" and sign_at(slack := minus(*condition[1:]), point) == 0:
+        return bool(ball_at(slack, point).is_zero())
+    return not truth(condition, point)
 
 
 def ends(context: Context, name: str) -> tuple[list[Term], list[Term]]:

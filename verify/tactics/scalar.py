@@ -10,8 +10,8 @@ from verify.kernel.ratio import RING, Poly, atoms_of, factored, monomial, terms_
 from verify.kernel.terms import Open, Statement, Term, denial, minus, names, over
 from verify.kernel.values import Unsigned
 from verify.tactics.algebra import Work
-from verify.tactics.context import Context, subterms, with_head
-from verify.tactics.samples import Point, sample, sign_at, truth
+from verify.tactics.context import Context, replaced, subterms, with_head
+from verify.tactics.samples import Point, refutes, sample, sign_at
 
 _CORNERS = ("abs", "min", "max", "if")
 DEPTH = 12  # of methods inside one another
@@ -122,8 +122,13 @@ def _attempts(goal: Goal) -> Iterator[Steps | None]:
         yield None if None in proofs else (("either", either, tuple(proofs)),)
         return
     yield goal.by_algebra(hard=False)
-    if any(truth(goal.states, point) is not True for point in goal.points):
+    if any(refutes(point, goal.states) for point in goal.points):
         return
+    if not goal.points and goal.depth and goal.given and goal.given[-1][0] in (">", ">="):  # the last case seems empty
+        absurd = denial(goal.given[-1])
+        if (steps := prove(Goal(goal.given[:-1], absurd, goal.work, goal.depth + 2))) is not None:
+            yield None if (last := goal.under(absurd).by_algebra()) is None else (("have", absurd, steps), *last)
+    yield _by_naming(goal)
     if switch := next(_switches(goal), None):
         yield goal.by_algebra()
         yield goal.by_cases(switch)
@@ -213,6 +218,34 @@ def _by_monotony(goal: Goal, context: Context, gap: Poly) -> Steps | None:
     if not after.holds(goal.states) or (steps := prove(goal.under(states=fact, turned=True))) is None:
         return None
     return (("have", fact, steps), *after.steps)
+
+
+def through(goal: Goal, lemma: Goal, at: dict[str, Term]) -> Steps | None:
+    """The goal as an instance of a lemma."""
+    context = goal.context()
+    with suppress(Open):
+        context.instance(statement := Statement(lemma.given, lemma.states), at)
+        if (steps := prove(lemma)) is not None:
+            context.lemma(statement, steps, at)
+            context.require(goal.states)
+            return tuple(context.steps)
+    return None
+
+
+def _by_naming(goal: Goal) -> Steps | None:
+    """If several variables enter through one term alone, that term is a variable."""
+    name = f"w{goal.depth}'"
+    for term in subterms(goal.states)[-2::-1]:
+        inner = names(term)
+        if (
+            len(inner) > 1
+            and term[0] in ("+", "*")
+            and names(states := replaced(goal.states, term, name)).isdisjoint(inner)
+        ):
+            known = [replaced(each, term, name) for each in (*goal.given, goal.oriented(term, True)) if each]
+            lemma = Goal([each for each in known if names(each).isdisjoint(inner)], states, goal.work, goal.depth + 1)
+            return through(goal, lemma, {name: term})
+    return None
 
 
 def _varying(context: Context, poly: Poly) -> list[int]:
