@@ -26,4 +26,4 @@ def test_an_observation_cannot_fall_under_a_sum():
     "claim", ["integral((1 - x)**n, x, 0, 1) == 1/(n + 1)", "integral(2**(3*x), x, 0, 1) == 7/(3*log(2))"]
 )
 def test_the_closed_forms_are_right(claim):
-    assert check_claim(claim, effort="quick").verdict == "holds"
+    assert check_claim(claim, effort="quick").verdict == "proved"

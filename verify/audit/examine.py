@@ -33,7 +33,7 @@ def _evidence(theory: Theory, claim: Claim, settings: Settings, seed: int, effor
     # A user's claim that is proved gets a light search, unless that cannot meet its hypothesis.
     if closed and claim.result == OWN and (light := judge(problem, seed, effort, BUDGETS["statement"]["quick"])).cases:
         return light
-    # Searching a step whose link is closed only guards the checker, unless a changed constant has broken what it cites.
+    # Searching a step whose link is closed only guards the kernel, unless a changed constant has broken what it cites.
     guard = closed and claim.kind == "step" and claim.result != OWN and not settings
     if not closed and claim.kind != "step" and claim.result != OWN:
         return judge(problem, seed, effort, dataclasses.replace(BUDGETS["statement"][effort], exact=16))

@@ -38,6 +38,7 @@ class _Forked(ParallelBackendBase):  # type: ignore[misc]
 
     def configure(self, n_jobs: int, **_: Any) -> int:
         self.pool = ProcessPoolExecutor(n_jobs, get_context("fork"), _settle, (os.getpid(),))
+        self.others = set(active_children())  # the caller's own
         self.folder = TemporaryDirectory(prefix="verify-")
         return n_jobs
 
@@ -50,7 +51,7 @@ class _Forked(ParallelBackendBase):  # type: ignore[misc]
         return pickle.loads(Path(future.result()).read_bytes())
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
-        for child in active_children():
+        for child in set(active_children()) - self.others:
             child.kill()
 
     def terminate(self) -> None:

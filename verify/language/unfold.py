@@ -1,4 +1,4 @@
-"""Unfold a text's notation, down to what an evaluator or the prover knows.
+"""Unfold a text's notation, down to what an evaluator or the kernel knows.
 
 What is left is made of Rational, E, pi, oo, Add, Mul, Pow, log, exp, Abs, Min, Max, Piecewise, relations, And, Or, Not,
 sums and extremes over the path, `Mixed`, `Mass`, other integrals, `lgamma`, `rgamma`, variables, best bets, and what

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 
 from verify.kernel.ratio import ONE, RING, Poly, atoms_of, monomial, terms_of
 from verify.kernel.terms import Open, Statement, Term, minus, names
 from verify.kernel.values import Unsigned
 from verify.tactics.algebra import strength
-from verify.tactics.context import Context, is_relation, sides, subterms, with_head
+from verify.tactics.context import Context, is_relation, replaced, sides, subterms, with_head
 from verify.tactics.scalar import Goal, parts, prove
 
 _OF_PATH = ("sum", "f", "best", "mass", "mixed")
@@ -38,7 +39,8 @@ def as_numbers(context: Context, condition: Term) -> bool:
     known = []
     for other in [other for other, surely in context.conditions.items() if surely]:
         with suppress(Open):
-            known.append(plain(other))
+            if other in context.loaded or not is_relation(other) or "y" not in names(other):
+                known.append(plain(other))
     for name in list(at):
         if sign := strength(context.possible(RING.gen(int(name[1:-1])))):
             known.append((">" if abs(sign) == 2 else ">=", *(name, 0)[:: 1 if sign > 0 else -1]))
@@ -184,6 +186,10 @@ class Automatic:
             yield from tried(context, as_numbers, context.work.left - 100)
             return
         context = context.branch()
+        for term in with_head(("and", goal, *context.conditions), "f", "sum"):
+            with suppress(Open), context.work.at_most(1000):
+                _give_value(context, term)
+        context.absorb()
         for condition in [each for each in context.loaded if "y" in names(each) and each[0] in (">", ">=", "==")][2:]:
             _add_up(context, condition)
         _optimal(context, goal, self.rules, self.cite)
@@ -191,6 +197,7 @@ class Automatic:
         with suppress(Open), context.work.at_most(1000):
             _give_value(context, minus(*goal[1:]))
         yield from tried(context, _by_summing, 5000)
+        yield from tried(context, self._by_a_bet, 4000)
         _moments(wider := context.branch())
         yield from tried(wider, Context.holds)
         cited: list[str] = []
@@ -209,6 +216,15 @@ class Automatic:
             yield from tried(whole, Context.holds, 1500)
         for twin in (context, wider, *(self._citing(context, [id_]) for id_ in cited[:4])):
             yield from tried(twin, as_numbers, 2000) if twin else ()
+
+    def _by_a_bet(self, context: Context, goal: Term) -> bool:
+        """A lower bound on the best wealth, from the wealth of a variable of the claim."""
+        for best, bet in product(with_head(goal[1], "best"), sorted(names(goal) - {"m0", "y"})):
+            _give_value(context, ("f", bet))
+            if _by_summing(context, weaker := replaced(goal, ("f", best), ("f", bet))):
+                _optimal(context, ("and", goal, weaker), self.rules, self.cite)
+                return context.holds(goal)
+        return False
 
     def _citing(self, context: Context, ids: Sequence[str]) -> Context | None:
         """None unless each hypothesis is plain."""

@@ -200,7 +200,7 @@ def _by_monotony(goal: Goal, context: Context, gap: Poly) -> Steps | None:
             or min(len(larger), len(smaller)) < 2
         ):
             return None
-        fact = (kind, ("ln", larger), ("ln", smaller))
+        fact: Term = (kind, ("ln", larger), ("ln", smaller))
     else:
         rest = gap - sum(c * RING.gen(atom) for c, atom in logs)
         if any(atom in context.logs for atom in _varying(context, rest)) or any(c.q > 1 or abs(c) > 4 for c, _ in logs):
