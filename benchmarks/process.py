@@ -7,7 +7,7 @@ from time import process_time
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.data.api import Bettor, log_wealth_process
+from verify import Bettor, log_wealth_process
 
 Floats = NDArray[np.float64]
 Row = tuple[str, str, float, float, float, str]  # work, peer, our seconds, peer seconds, target ratio, note

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from verify.kernel.terms import Open
+
 ATOMS = 64
 RING = fmpq_mpoly_ctx.get(("v", ATOMS), "lex")
 ONE = RING.constant(1)
@@ -87,6 +89,8 @@ class Ratio:
         return self + other.times(-1)
 
     def __mul__(self, other: "Ratio") -> "Ratio":
+        if len(self.top) * len(other.top) > 200_000:
+            raise Open("a product has too many terms")
         if not self.bottom and not other.bottom:
             return Ratio(self.top * other.top, self.bottom)
         return Ratio.cancelled(self.top * other.top, self.bottom + other.bottom)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import reduce
+from math import comb
 from operator import add
 from typing import Any
 
@@ -140,7 +141,8 @@ class Values(Facts):
         if not base.top and self.shows(exponent.top, ">"):
             return base
         k = exponent.top.leading_coefficient() if exponent.top else fmpq(0)
-        if exponent.bottom or not exponent.top.is_constant() or k.q > 2 or abs(k) > 32:
+        wide = abs(k) > 32 or comb(len(base.top) + abs(int(k.p)), len(base.top)) > 20_000  # to multiply out
+        if exponent.bottom or not exponent.top.is_constant() or k.q > 2 or (wide and abs(k) > 1):
             return self._exp(exponent * self._log(base))
         if k.q == 2:
             base = self._product(self._power(self._root(poly), number(p)) for poly, p in self._powers(base, ">="))

@@ -55,7 +55,7 @@ def _term(node: Basic) -> Term:
             larger, smaller = map(_term, node.args[:: -1 if "<" in node.rel_op else 1])
             if (
                 node.rel_op in "<>"
-                and smaller == ("-inf",)
+                and smaller in (("-inf",), ("*", -1, ("inf",)))
                 and isinstance(node.gts, game.f)
                 and "y" not in names(larger)
             ):

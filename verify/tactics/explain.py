@@ -25,6 +25,8 @@ def written(term: Term, spelt: dict[Term, str], inside: int = 0) -> str:
     if term in spelt or isinstance(term, str):
         return str(spelt.get(term, term))
     head, *parts = term
+    if not parts:
+        return str(head).replace("unknown", "...")
     if head not in _BINDS:
         shown = [written(part, spelt) for part in parts]
         if head == "if":
