@@ -20,7 +20,7 @@ from verify.model.claim import Claim, Play
 from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Slope, Summed
 from verify.model.symbols import Local, build, ville
 from verify.paper import paper
-from verify.tactics import algebra
+from verify.tactics import algebra, links
 from verify.tactics.attempt import attempt
 from verify.tactics.citations import Library, library
 from verify.tactics.rows import Fact
@@ -261,6 +261,7 @@ def test_a_wrong_certificate_from_the_search_is_refused(monkeypatch, fault):
             }[fault]
 
     monkeypatch.setattr(algebra, "candidates", candidates)
+    monkeypatch.setattr(links, "_opened", links._opened.__wrapped__)  # or later tests would inherit the faulty steps
     assert not closes(x >= 1, [x > 0])
     assert not closes(x - x**2 >= 0, [x > 0])
 

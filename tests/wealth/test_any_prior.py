@@ -62,7 +62,7 @@ def random_betas(count):
         yield a, b, m0, rng.choice([0, 1, n // 3, int(n * m0), n]), n
 
 
-@pytest.mark.parametrize(("a", "b", "m0", "ones", "n"), random_betas(24), ids=lambda part: f"{float(part):.3g}")
+@pytest.mark.parametrize(("a", "b", "m0", "ones", "n"), list(random_betas(24)), ids=lambda part: f"{float(part):.3g}")
 def test_a_beta_mixture_on_zeros_and_ones_is_a_beta_function(a, b, m0, ones, n):
     def log_beta(p, q):
         return mp.loggamma(real(p)) + mp.loggamma(real(q)) - mp.loggamma(real(p + q))
