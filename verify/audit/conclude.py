@@ -13,7 +13,7 @@ from verify.kernel.closure import Attempt, Closure, Grounds
 from verify.language.unfold import Settings
 from verify.model.claim import OWN, Claim
 from verify.model.theory import Theory
-from verify.tactics.attempt import attempt, closure, link_of
+from verify.tactics.attempt import attempt, is_grounded, link_of
 from verify.tactics.citations import library
 
 
@@ -35,8 +35,7 @@ def unreachable(theory: Theory, claim: Claim, settings: Settings) -> bool:
         return False
     known = library(theory)
     absurd = dataclasses.replace(claim, states=Lt(1, 0, evaluate=False), by=[claim.void_by])
-    link = attempt(absurd, settings, known)
-    return not link.gap and not any(closure(known, settings).proof(id_).gap for id_ in link.cited)
+    return is_grounded(attempt(absurd, settings, known), settings, known)
 
 
 def conclude(
@@ -90,7 +89,7 @@ def _with_proof(theory: Theory, outcome: Outcome, proof: Grounds) -> Outcome:
         outcome.verdict == "inconclusive"
         and outcome.result == OWN
         and outcome.cases
-        and "-" not in (outcome.least_slack or "")[:1]
+        and not (outcome.least_slack or "").startswith("-")
     ):
         outcome = replace(outcome, verdict="holds", method="")
     if outcome.verdict != "holds":

@@ -16,7 +16,7 @@ from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem, Settings
 from verify.model.claim import OWN, Claim, Family, Play
 from verify.model.theory import Theory
-from verify.tactics.attempt import attempt, closure, link_of
+from verify.tactics.attempt import attempt, is_grounded, link_of
 from verify.tactics.citations import library
 
 
@@ -46,9 +46,7 @@ def examine(theory: Theory, claim: Claim, settings: Settings, seed: int, effort:
     link = (
         link_of(claim.id, settings, known) if known.claims.get(claim.id) is claim else attempt(claim, settings, known)
     )
-    closed = not link.gap and (
-        claim.result != OWN or not any(closure(known, settings).proof(id_).gap for id_ in link.cited)
-    )
+    closed = is_grounded(link, settings, known) if claim.result == OWN else not link.gap
     outcome = _evidence(theory, claim, settings, seed, effort, closed)
     outcome = replace(outcome, title=claim.title, states=text(claim.states), given=hypothesis_text(claim.hypothesis))
     if (

@@ -40,9 +40,10 @@ def attempt(claim: Claim, settings: Settings, known: Library, automatic: bool = 
     if claim.by is None:
         return Attempt("no proof is offered")
     claims, named = statements(known, settings), tuple(known.uses(claim))
-    link = Link(claim, known, claims, Work())
     if automatic:
         link = Link(claim, known, claims, Work(WORK), Automatic(list(known.rules), known.results, cite))
+    else:
+        link = Link(claim, known, claims, Work())
     with arb_precision(BITS), evaluate(False):
         try:
             statement = statement_of(claim, settings)
@@ -70,6 +71,12 @@ def _link_of(id_: str, settings: frozenset[tuple[str, Expr]], known: Library) ->
 
 def closure(known: Library, settings: Settings) -> Closure:
     return Closure(known.rules, lambda id_: link_of(id_, settings, known))
+
+
+def is_grounded(link: Attempt, settings: Settings, known: Library) -> bool:
+    """Whether the link is closed, and all that it cites is proved."""
+    grounds = closure(known, settings)
+    return not link.gap and not any(grounds.proof(id_).gap for id_ in link.cited)
 
 
 def impossible(problem: Problem) -> bool:
