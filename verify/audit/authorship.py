@@ -5,7 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 
 MAKER = "cover-robbins-verify"
-_STAMP = re.compile(rb"<!-- Written by %b, format \d+, (\w+) -->\n*\Z" % MAKER.encode())
+_COMMENTS = {".v": b"(* %b *)", ".tex": b"%% %b", "": b"# %b"}  # by suffix; the other pages take XML's
+_STAMP = re.compile(rb"(?:<!--|\(\*|%%|#) Written by %b, format \d+, (\w+)(?: -->| \*\))?\n*\Z" % MAKER.encode())
 _HEAD = rb'\A\{\n "format": \d+,\n "paper": "[^\n]*",\n '
 # Pages from before the stamp, by how they start and end.
 _UNSTAMPED = {
@@ -17,9 +18,10 @@ _UNSTAMPED = {
 _RECORDS = {"report": _HEAD + rb'"seed": ', "witness": _HEAD + rb'"id": ', "certificate": _HEAD + rb'"proves": '}
 
 
-def stamped(page: bytes) -> bytes:
-    """Markdown, HTML or XML with a last line that shows whether it has been edited since."""
-    return page + b"<!-- Written by %b, format 1, %b -->\n" % (MAKER.encode(), _digest(page))
+def stamped(page: bytes, suffix: str = ".xml") -> bytes:
+    """With a last line that shows whether it has been edited since."""
+    stamp = b"Written by %b, format 1, %b" % (MAKER.encode(), _digest(page))
+    return page + _COMMENTS.get(suffix, b"<!-- %b -->") % stamp + b"\n"
 
 
 def _digest(page: bytes) -> bytes:

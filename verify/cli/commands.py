@@ -192,6 +192,27 @@ def replay(file: Annotated[Path, Argument(metavar="FILE.json")], as_json: Json =
 
 
 @app.command()
+def export(
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write the sources and a _CoqProject.")],
+    labels: Annotated[list[str] | None, Argument(metavar="[LABEL]...", help="Results or claims, such as B.9.")] = None,
+    claims: Annotated[Path | None, Option(metavar="FILE.toml", help="Export your own claims.")] = None,
+    check: Annotated[bool, Option("--check", help="Build them with Rocq, and report each theorem.")] = False,
+    values: Values = None,
+    jobs: Jobs = None,
+) -> None:
+    """Write the proofs for the Rocq (Coq) proof assistant."""
+    from verify.api import rocq
+    from verify.cli import lines
+
+    options = _options(claims, 0, "standard", values)
+    with progress("exporting") as advance:
+        done = rocq.export(options, labels or (), out, check, jobs, advance)
+    show(*lines.export(done, out))
+    if done.fault or not done.theorems:
+        raise Exit(FAILED if done.fault else NO_VERDICT)
+
+
+@app.command()
 def diff(
     old: Annotated[Path, Argument(metavar="OLD.json")], new: Annotated[Path, Argument(metavar="NEW.json")]
 ) -> None:

@@ -1,11 +1,16 @@
 """A comparison and a replay as plain lines, unwrapped so that long numbers can be copied."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from verify.audit.baseline import Comparison
 from verify.audit.certificates import Checked
 from verify.audit.witness import Replay
 from verify.report.phrases import counted, printable
+
+if TYPE_CHECKING:
+    from verify.api.rocq import Export
 
 _NAMED = 5  # new claims that are listed
 
@@ -56,3 +61,22 @@ def certificate(checked: Checked) -> list[str]:
     said = {"claim": checked.id, "states": checked.states, "given": checked.given, "links": str(checked.links)}
     verdict = "proved: the kernel accepts the certificate" if checked.verdict else f"not proved: {checked.why}"
     return [printable(line) for line in (*(f"{key:8}{value}" for key, value in said.items() if value), verdict)]
+
+
+def export(done: "Export", out: Path) -> Iterator[str]:
+    status = "checked by Rocq" if done.checked else "exported"
+    if not done.fault:
+        yield from (printable(f"{status}  {id_}  ({done.theorems[id_]})") for id_ in done.stated)
+    yield from (printable(f"not exported  {id_}: {why}") for id_, why in done.left_out.items())
+    if done.unproved:
+        yield printable(f"Not proved, so left out: {', '.join(done.unproved)}.")
+    count = f"{counted(len(done.stated), 'statement')} and {counted(len(done.theorems) - len(done.stated), 'step')}"
+    if done.fault:
+        yield printable(f"Nothing is checked. {done.fault[0].upper()}{done.fault[1:]}")
+    elif not done.theorems:
+        yield "Nothing was exported."
+    elif done.checked:
+        yield f"Rocq accepts {count}, on the standard library's axioms alone. Read them in {out / 'Statements.v'}."
+    else:
+        yield f"Exported {count} to {out}. Rocq has not checked them: add --check, or build them there with"
+        yield "  coq_makefile -f _CoqProject -o Check.mk && make -f Check.mk"

@@ -102,9 +102,10 @@ def derivative(term: Term, name: str) -> Term:
             return 1
         case ("+", *parts):
             return ("+", *(derivative(part, name) for part in parts if name in names(part)))
-        case ("*", *parts):
-            moving = (k for k, part in enumerate(parts) if name in names(part))
-            return ("+", *(("*", *parts[:k], derivative(parts[k], name), *parts[k + 1 :]) for k in moving))
+        case ("*", *most, last):
+            rest = ("*", *most)
+            first, second = ("*", derivative(rest, name), last), ("*", *most, derivative(last, name))
+            return second if name not in names(rest) else first if name not in names(last) else ("+", first, second)
         case ("^", a, b) if name not in names(b):
             return ("*", b, ("^", a, b - 1 if isinstance(b, NUMBER) else minus(b, 1)), derivative(a, name))
         case ("^", a, b):

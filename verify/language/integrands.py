@@ -30,7 +30,9 @@ def simplified(
         plain = all(node.is_Add or node.is_Mul or node == variable for node in parts)
         if not plain or (slope := derivative(inner, variable)).has(variable):
             return None
-        whole = constant * integral(*(substitute(inner, {variable: point}) for point in (start, end))) / slope
+        whole = integral(*(substitute(inner, {variable: point}) for point in (start, end)))
+        whole = whole if constant == 1 else constant * whole
+        whole = whole if slope == 1 else whole / slope
         if slope.is_Rational and slope.p:
             return whole
         return choice(substitute(integrand, {variable: start}) * (end - start), Eq(slope, 0), whole)

@@ -9,7 +9,7 @@ from verify.calculus.precision import arb_precision
 from verify.errors import InputError
 from verify.kernel.closure import Attempt, Closure, checked
 from verify.kernel.proof import BITS
-from verify.kernel.terms import Open
+from verify.kernel.terms import Open, Term
 from verify.language.statements import Statements, statement_of
 from verify.language.unfold import Problem, Settings
 from verify.model.claim import OWN, Claim
@@ -17,12 +17,13 @@ from verify.model.game import n
 from verify.model.rules import RULES
 from verify.tactics.algebra import Exhausted, Work
 from verify.tactics.citations import Library
-from verify.tactics.context import with_head
+from verify.tactics.context import Context, with_head
 from verify.tactics.explain import left_open
 from verify.tactics.links import Link, cite
 from verify.tactics.paths import Automatic
 
 WORK = 14_000  # for a user's claim: about as many small linear programs
+BRIEF = 1_500  # for each goal in a line of the paper
 _BEHIND = {"sum": "sum", "f": "sum", "best": "best bet", "mass": "integral", "mixed": "integral"}
 
 
@@ -35,15 +36,28 @@ def _statements(known: Library, settings: frozenset[tuple[str, Expr]]) -> Statem
     return Statements(known.claims, known.rules, dict(settings))
 
 
+def _briefly(context: Context, goal: Term) -> None:
+    """A line of a printed proof follows by algebra or by a short search, and only from what it cites."""
+    try:
+        context.require(goal)
+    except Open:
+        work, context.work = context.work, Work(BRIEF)
+        try:
+            if not context.contradictory():
+                Automatic(list(context.used.claims.rules), (), cite)(context, goal)
+        finally:
+            context.work = work
+
+
 def attempt(claim: Claim, settings: Settings, known: Library, automatic: bool = False) -> Attempt:
-    """With algebra alone between the claim's reasons or, if `automatic`, with every tactic."""
+    """If `automatic`, the search is long, and may cite any result."""
     if claim.by is None:
         return Attempt("no proof is offered")
     claims, named = statements(known, settings), tuple(known.uses(claim))
     if automatic:
         link = Link(claim, known, claims, Work(WORK), Automatic(list(known.rules), known.results, cite))
     else:
-        link = Link(claim, known, claims, Work())
+        link = Link(claim, known, claims, Work(), _briefly)
     with arb_precision(BITS), evaluate(False):
         try:
             statement = statement_of(claim, settings)

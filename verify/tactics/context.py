@@ -274,8 +274,10 @@ def _row(terms: list[Ratio]) -> Coefficients:
     return {key: c for key, c in row.items() if c}
 
 
-def by_algebra(statement: Statement) -> Steps:
+def by_algebra(statement: Statement, *first: tuple[Any, ...]) -> Steps:
     context = Context().inside(*statement.given)
+    for step in first:
+        context.apply(*step)
     if not context.contradictory():
         context.goal = statement.states
         context.apply("limit") if statement.states[0] == "limit" else context.require(statement.states)

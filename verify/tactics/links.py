@@ -11,7 +11,7 @@ from verify.kernel.terms import Open, Statement, Term, allowed, denial, is_read,
 from verify.kernel.values import Unsigned
 from verify.language.statements import Statements, prior_of, term_of
 from verify.language.unfold import settled
-from verify.model.claim import Claim
+from verify.model.claim import OWN, Claim
 from verify.model.game import Quantity
 from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
 from verify.tactics.algebra import Exhausted, Work
@@ -24,7 +24,7 @@ Finish = Callable[[Context, Term], None]  # proves a goal, or raises
 
 
 class Link:
-    def __init__(self, claim: Claim, known: Library, claims: Statements, work: Work, finish: Finish = Context.require):
+    def __init__(self, claim: Claim, known: Library, claims: Statements, work: Work, finish: Finish):
         self.claim, self.library, self.claims, self.work, self.finish = claim, known, claims, work, finish
         self.cases = 0
         self.case: list[Term] = []  # what was assumed beyond the hypothesis, where the proof last stood
@@ -88,7 +88,7 @@ class Link:
                         self.integrate(context, other.id, reason)
                     else:
                         at = {name.name: self.term(value) for name, value in reason.at.items()}
-                        if self.finish is not Context.require and (at or other.step_of is None):
+                        if self.claim.result == OWN and (at or other.step_of is None):
                             for part in self.claims.statement(other.id).given:
                                 self.have(context, substitute(part, at))
                         states = cite(context, other.id, at)
