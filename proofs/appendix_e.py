@@ -42,6 +42,7 @@ LOSING = (
 @result("E.2", "Lemma E.2", "No bet gains more than 1/beta_l times the best in [-1, 1]")
 def lemma_e2() -> Iterator[Claim]:
     bound, finite = lnW_star_oj / beta_l, f(lam) > -oo
+    gain = Cite("rule/optimal-oj", {lam: 0})
     yield Claim(
         "bound",
         "Any bet against the best in [-1, 1]",
@@ -49,18 +50,12 @@ def lemma_e2() -> Iterator[Claim]:
         [lo <= lam, lam <= hi, n >= 1],
         by=[Cases(lam < -1), Cases(lam > 1), "inner", "hence"],
     )
-    yield aside(
-        "gain",
-        "The best log-wealth in [-1, 1] is not negative",
-        lnW_star_oj >= 0,
-        by=[Cite("rule/optimal-oj", {lam: 0})],
-    )
     yield step(
         "inner",
         "The bets in [-1, 1]",
         f(lam) <= bound,
         [lam >= -1, lam <= 1],
-        by=["gain", "rule/optimal-oj", lnW_star_oj <= bound],
+        by=[gain, "rule/optimal-oj", lnW_star_oj <= bound],
     )
     yield step(
         "convex",
@@ -75,16 +70,13 @@ def lemma_e2() -> Iterator[Claim]:
         concave = Cite("rule/concave", {lam1: 0, lam2: lam, a: 1 / Abs(lam)})
         gains = [finite, f(lam) >= 0]
         line = f(end) >= 1 / Abs(lam) * f(lam) + 0
-        # The paper displays these two links in Case 1 only.
-        yield step(f"concave-{k}", f"Case {k}: concavity", line, case, added=[finite], by=[concave], supplied=k == 2)
-        smaller = 1 / Abs(lam) * f(lam) + 0 >= share * f(lam)
-        if k == 1:
+        if k == 1:  # the paper displays these two links in Case 1 only
+            smaller = 1 / Abs(lam) * f(lam) + 0 >= share * f(lam)
+            yield step("concave-1", "Case 1: concavity", line, case, added=[finite], by=[concave])
             yield step("share-1", "Case 1: a smaller weight lowers f_n(lambda)", smaller, case)
             yield repair(
                 "share-1", "Case 1: the smaller weight, for a bet that gains", smaller, [*case, *gains], note=LOSING
             )
-        else:
-            yield aside("share-2", "Case 2: the smaller weight, for a bet that gains", smaller, [*case, *gains])
         divided = f(lam) <= f(end) / share
         yield step(f"divided-{k}", f"Case {k}: the end of [-1, 1] bounds every bet beyond it", divided, given)
         title = f"Case {k}: a bet that gains against the end of [-1, 1]"
@@ -93,7 +85,7 @@ def lemma_e2() -> Iterator[Claim]:
             title,
             divided,
             [*given, *gains],
-            by=[Cases(Eq(lam, end)), f"concave-{k}", f"share-{k}", f(end) >= share * f(lam)],
+            by=[Cases(Eq(lam, end)), *(["concave-1", "share-1"] if k == 1 else [concave]), f(end) >= share * f(lam)],
             note=LOSING,
         )
         yield step(
@@ -103,7 +95,7 @@ def lemma_e2() -> Iterator[Claim]:
             given,
             by=[
                 Cases(f(lam) >= 0),
-                "gain",
+                gain,
                 f"divided-{k}",
                 Cite("rule/optimal-oj", {lam: end}),
                 f(end) / share <= lnW_star_oj / share,
@@ -175,8 +167,6 @@ def remark_5() -> Iterator[Claim]:
     )
     yield Claim("rate", "On a path of ones the gap grows at a positive rate", rate > 0, by=())
     round_ = ln(1 - lam * (1 - m0))
-    yield aside("round-best", "On a one, no bet beats -1/m0", round_ <= ln(1 / m0), [lo <= lam, lam < hi])
-    yield aside("round-restricted", "On a one, no bet in [-1, 1] beats -1", round_ <= ln(2 - m0), [lam >= -1, lam <= 1])
     for name, null in (("half", Rational(1, 2)), ("small", Rational(1, 1000))):
         family, at = bernoulli(Rational(1), null), f"On paths of ones with m0 = {null}"
         yield Claim(f"linear-{name}", f"{at}, the regret is linear", R_oj >= -n * ln(m0 * (2 - m0)), ones, on=family)

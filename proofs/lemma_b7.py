@@ -6,8 +6,6 @@ from sympy import Abs, And, Eq, Expr, Min, Piecewise, Rational, sqrt
 from sympy import log as ln
 
 from proofs.constants import (
-    bernstein_linear,
-    bernstein_variance,
     bet_curvature,
     bet_shrinkage,
     branch_ratio,
@@ -50,7 +48,7 @@ def lemma_b7() -> Iterator[Claim]:
     given, added, size = moderate_drift(), [V > 0], Abs(lam_star)
     prior_cost, tail = ln(density_factor / LL), envelope(drift_scale(alpha_n))
     bound = drift_offset + ln(drift_cost()) + prior_cost + tail
-    inside = [Cases(on_boundary), "B.4/moving", "boundary"]
+    inside = [Cases(on_boundary), "rule/idle-robbins", "boundary"]
     yield Claim("interior", "The best bet is in the interior", FULL.inside, given, by=inside)
     yield from lacks_variance(
         Claim(
@@ -97,7 +95,6 @@ def lemma_b7() -> Iterator[Claim]:
         [*given, *added],
         by=[
             "interior",
-            "B.3/margin",
             "B.3/moved",
             Abs(S) <= V / (2 * branch_ratio),
             Abs(S) ** 2 <= (V / (2 * branch_ratio)) ** 2,
@@ -216,11 +213,6 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
         added=added,
         by=["setting"],
     )
-    yield aside(
-        "rounding",
-        "The constant in the last line of Case 2",
-        Rational(10, 3) ** 2 * (bernstein_linear / (2 * branch_ratio) + bernstein_variance) <= drift_factor**2,
-    )
     split = 10 * Abs(S) / (3 * sqrt(SPREAD)) * (sqrt(SPREAD) / sqrt(V))
     yield from chain(
         "case-2",
@@ -239,7 +231,6 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             "<=",
             bound,
             "Case 2: the drift is moderate",
-            "rounding",
             Abs(S) <= V / (2 * branch_ratio),
             ln(split) <= ln(drift_cost()),
         ),

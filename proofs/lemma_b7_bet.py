@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sympy import Abs, And, Expr, sqrt
+from sympy import Abs, Expr, sqrt
 
 from proofs.constants import (
     bet_curvature,
@@ -53,20 +53,13 @@ def bet_proof() -> Iterator[Claim]:
         by=["setting"],
         note="The lemma allows |S| = beta_l V/5, so the inequality should not be strict. The proof needs no more.",
     )
-    yield aside(
-        "inverse",
-        "The quadratic's roots are real and far apart",
-        And(inverse >= branch_ratio / alpha_n, inverse >= branch_ratio / beta_l),
-        [*given, *added],
-        by=[
-            "setting",
-            "far",
-            V / Abs(S) >= branch_ratio / beta_l,
-            inverse >= V / Abs(S),
-            branch_ratio / beta_l >= branch_ratio / alpha_n,
-        ],
-    )
-    apart = ["setting", "inverse", branch_ratio / beta_l >= 2 * branch_ratio, inverse > 4]
+    apart = [
+        "setting",
+        inverse >= V / Abs(S),
+        inverse >= branch_ratio / beta_l,
+        branch_ratio / beta_l >= branch_ratio / alpha_n,
+        inverse > 4,
+    ]
     yield step(
         "larger-root",
         "The larger root is out of range",

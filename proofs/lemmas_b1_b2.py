@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Expr, Integral, Max, Min, Ne, Piecewise, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.notation import S, V, W, a, b, df, f, lam, lam1, lam2, p, rho, total, x, y, z
+from proofs.notation import S, V, W, a, b, df, f, lam, lam1, lam2, p, rho, total, x, y
 from proofs.shorthand import FULL, HALF, SPREAD, TAYLOR, Game
-from verify.model.claim import Claim, aside, chain, result, step
+from verify.model.claim import Claim, aside, chain, ours, result, step
 from verify.model.reasons import Cases, Cite, Integrated, Slope, Summed
 from verify.model.symbols import Local
 
@@ -29,8 +29,6 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
     finite = [f(lam1) > -oo, f(lam2) > -oo]
     different = [*finite, Ne(f(lam1), f(lam2))]
     mixed, geometric = W(lam1 * (1 - a) + lam2 * a), W(lam1) ** (1 - a) * W(lam2) ** a
-    concave = [a > 0, a < 1, g.lo <= lam1, lam1 <= g.hi, g.lo <= lam2, lam2 <= g.hi, *finite]
-    yield aside("log-concave", "The wealth is log-concave", mixed >= geometric, concave, by=["rule/concave"])
     for side, given, start, end in (
         ("positive", [lam1 >= 0, lam1 < lam2, lam2 <= g.hi], lam1, lam2),
         ("negative", [g.lo <= lam2, lam2 < lam1, lam1 <= 0], lam2, lam1),
@@ -45,30 +43,31 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
         )
         part, flat = g.mixed(start, end), scale * Integral(mixed, (a, 0, 1))
         mean = g.pi(lam2) * (end - start) * ((W(lam2) - W(lam1)) / ln(W(lam2) / W(lam1)))
-        ours = side == "negative"  # for which the paper displays only the two links below
-        yield from chain(
-            f"mean-{side}",
-            given,
-            W_n,
-            (">=", part, "Part of the integral", Cite(g.rule("part"), {a: start, b: end})),
-            (
-                ">=",
-                g.pi(lam2) * Integral(W(lam), (lam, start, end)),
-                "Radial monotonicity",
-                Integrated(f"falling-{side}", over=(lam, start, end)),
+        radial = Integrated(f"falling-{side}", over=(lam, start, end))
+        lines = [
+            *chain(
+                f"mean-{side}",
+                given,
+                W_n,
+                (">=", part, "Part of the integral", Cite(g.rule("part"), {a: start, b: end})),
+                (">=", g.pi(lam2) * Integral(W(lam), (lam, start, end)), "Radial monotonicity", radial),
+                ("==", flat, "A change of variable"),
             ),
-            ("==", flat, "A change of variable"),
-            supplied=ours,
-        )
-        yield from chain(
-            f"mean-{side}-closed",
-            given,
-            flat,
-            (">=", scale * Integral(geometric, (a, 0, 1)), "Log-concavity", Integrated("log-concave", over=(a, 0, 1))),
-            ("==", mean, "The integral in closed form"),
-            added=different,
-            supplied=ours,
-        )
+            *chain(
+                f"mean-{side}-closed",
+                given,
+                flat,
+                (
+                    ">=",
+                    scale * Integral(geometric, (a, 0, 1)),
+                    "Log-concavity",
+                    Integrated("B.1/log-concave", over=(a, 0, 1)),
+                ),
+                ("==", mean, "The integral in closed form"),
+                added=different,
+            ),
+        ]
+        yield from lines if side == "positive" else ours(lines[1:])  # the paper displays only the two links below
     yield from chain(
         "similarly",
         [g.lo <= lam2, lam2 < lam1, lam1 < 0],
@@ -76,7 +75,7 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
         (">=", part, "For negative bets: part of the integral"),
         (">=", mean, "For negative bets: the logarithmic mean"),
         added=different,
-        by=["mean-negative"],
+        by=[Cite(g.rule("part"), {a: lam2, b: lam1}), "mean-negative", "mean-negative-closed"],
     )
 
     yield aside(
@@ -95,6 +94,7 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
             weight * ((W_star - W(0)) / ln(W_star / W(0))),
             "Equation (14) from 0 to the best bet",
             Cite("mean", {lam1: 0, lam2: g.best}),
+            Cite(g.rule("part"), {a: g.best, b: 0}),
         ),
         ("==", weight * ((W_star - 1) / ln(W_star)), "The bet 0 keeps unit wealth"),
         (">=", weight * sqrt(W_star), "The logarithmic mean", Cite("B.1/logarithmic", {x: W_star})),
@@ -106,14 +106,15 @@ def half_regret(g: Game, name: str) -> Iterator[Claim]:
 @result("B.1", "Lemma B.1", "Regret is at most half the best log-wealth, plus the prior's cost")
 def lemma_b1() -> Iterator[Claim]:
     yield from half_regret(FULL, "regret")
-    yield aside("hyperbolic", "A bound on the logarithm past 1", 2 * ln(z) <= z - 1 / z, [z >= 1], by=[Slope(z, 1)])
     yield step(
         "logarithmic",
         "The logarithmic mean is at least the geometric mean",
         (x - 1) / ln(x) >= sqrt(x),
         added=[x > 0, Ne(x, 1)],
-        by=[Cite("hyperbolic", {z: sqrt(x)}), Cite("hyperbolic", {z: 1 / sqrt(x)})],
     )
+    concave = [a > 0, a < 1, f(lam1) > -oo, f(lam2) > -oo]
+    states = W(lam1 * (1 - a) + lam2 * a) >= W(lam1) ** (1 - a) * W(lam2) ** a
+    yield aside("log-concave", "The wealth is log-concave", states, concave, by=["rule/concave"])
 
 
 def window_regret(g: Game, name: str) -> Iterator[Claim]:
@@ -142,7 +143,7 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         "The derivative vanishes at an interior best bet",
         Eq(df(best), 0),
         given,
-        by=[Cite(g.rule("first-order"), {lam: g.lo}), Cite(g.rule("first-order"), {lam: g.hi})],
+        by=g.ends,
     )
     yield step(
         "closer",

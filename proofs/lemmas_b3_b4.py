@@ -17,16 +17,9 @@ def best_bet(g: Game) -> Iterator[Claim]:
     best, factor = g.best, 1 - g.best * y
     weights = total(y**2 / factor)
     at_zero = Cite(g.rule("first-order"), {lam: 0})
-    yield aside("fractions", "Partial fractions", Eq(y / factor, y + best * (y**2 / factor)))
-    yield aside("slope", "The derivative at the best bet", Eq(df(best), -S - best * weights), by=[Summed("fractions")])
-    yield aside("reach", "The best bet is in its interval", g.near <= 1, by=[g.sign])
-    yield aside("margin", "An interior best bet is not at an end", g.near < 1, [g.inside], by=[g.sign])
+    yield aside("slope", "The derivative at the best bet", Eq(df(best), -S - best * weights))
     yield aside("weight-least", "The largest factor", y**2 / factor >= y**2 / (1 + g.far), by=[g.sign])
-    yield aside("weight-most", "The least factor", y**2 / factor <= y**2 / (1 - g.near), [g.inside], by=[g.sign])
     yield aside("opposed", "The best bet opposes S", best * S <= 0, by=[g.signs, "slope", at_zero])
-    for side, given, states, end in (("up", S > 0, best < 0, g.lo), ("down", S < 0, best > 0, g.hi)):
-        by = [g.signs, "opposed", Cite(g.rule("first-order"), {lam: end})]
-        yield aside(f"drift-{side}", "Any drift moves the best bet", states, [given], by=by)
     yield sharpening(
         "bet-above",
         "The upper bound on the best bet without its square, at the ends too",
@@ -44,7 +37,7 @@ def best_bet(g: Game) -> Iterator[Claim]:
             Cases(S >= 0),
             "slope",
             g.lemma(2, "stationary"),
-            Summed("weight-most"),
+            weights <= V / (1 - g.near),
             Abs(S) <= Abs(best) * weights,
             Abs(best) * weights <= Abs(best) * V / (1 - g.near),
             Abs(S) <= Abs(best) * V / (1 - g.near),
@@ -55,10 +48,7 @@ def best_bet(g: Game) -> Iterator[Claim]:
         "With any drift, V and the best bet are not 0",
         And(Abs(best) > 0, V > 0),
         [Abs(S) > 0],
-        by=[g.signs, Cases(S >= 0), "drift", g.rule("idle")],
-    )
-    yield aside(
-        "rest", "Without drift, the best bet is 0", Eq(best, 0), [Eq(S, 0)], by=[g.signs, g.rule("idle"), "bet-above"]
+        by=[g.signs, Cases(S >= 0), *g.ends, g.rule("idle")],
     )
 
 
@@ -164,8 +154,9 @@ def lemma_b3() -> Iterator[Claim]:
 def lemma_b4() -> Iterator[Claim]:
     given, added, size = [on_boundary], [V > 0], Abs(lam_star)
     yield Claim("sign", "The best bet and S have opposite signs", lam_star * S <= 0, given, by=["B.3/opposed"])
-    yield Claim("lower", "The lower bound on the best bet", V / Abs(S) <= size, given, by=["moving", "drift"])
-    yield aside("moving", "A best bet at an end is not 0, so V is not", V > 0, given, by=["rule/idle-robbins"])
+    yield Claim(
+        "lower", "The lower bound on the best bet", V / Abs(S) <= size, given, by=["rule/idle-robbins", "drift"]
+    )
     yield Claim("upper", "The upper bound on the best bet", size <= Max(1 / m0, 1 / (1 - m0)), given, by=())
     yield sharpening("variance", "At an end, V is at most |S|", V <= Abs(S), [*given, *added], by=["B.3/bet-above"])
 
@@ -238,18 +229,11 @@ def lemma_b4() -> Iterator[Claim]:
             ),
             ("==", 1 / near, f"{at}: the same, simplified"),
         )
-        yield aside(
-            f"term-{side}",
-            f"{at}: one term of the remainder",
-            y**2 / Max(1, factor) ** 2 >= y**2 * near**2,
-            case,
-            by=[Cases(factor >= 1)],
-        )
         yield from chain(
             f"drift-{side}",
             case,
             Abs(S),
             (">=", least / near, f"{at}: the same for |S|", f"signed-{side}"),
-            (">=", V * near**2 / near, f"{at}: by the largest factor", Summed(f"term-{side}")),
+            (">=", V * near**2 / near, f"{at}: by the largest factor"),
             ("==", V * near, f"{at}: the same, simplified"),
         )

@@ -63,10 +63,9 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
     start = Local("J_lo", r"\min J_n", "", Piecewise((rho / 2, S <= 0), (-rho, True)))
     end = Local("J_hi", r"\max J_n", "", Piecewise((rho, S <= 0), (-(rho / 2), True)))
     side = [Opaque(rho), Cases(S <= 0), "narrow"]
-    agree = [*side, g.sign, g.lemma(3, "opposed"), g.lemma(3, "drift"), g.lemma(3, "rest")]
+    agree = [*side, g.signs, g.lemma(3, "opposed"), *g.ends, g.rule("idle"), g.lemma(3, "bet-above")]
     small = [-lam * S >= 0, Abs(lam) <= rho]
     yield aside("narrow", "The window is inside the interval", rho <= 1, by=[sqrt(1 + V) >= 1])
-    yield aside("choice", "The window is of width about 1/sqrt(V)", rho**2 * V <= 1 / (4 * reach**2))
     by_bet = Piecewise((rho / 2, g.best >= 0), (-rho, True))
     yield step("sides", "The two descriptions of the window agree", Eq(start, by_bet), by=agree)
     yield step(
@@ -84,9 +83,8 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
             Abs(lam) * reach <= rho * reach,
         ),
         ("<=", HALF, "The largest stake is at most 1/2", sqrt(1 + V) >= 1),
-        by=["reach-of-y"],
+        by=[Abs(y) <= reach],
     )
-    yield aside("reach-of-y", "One observation's distance from m0", Abs(y) <= reach, by=[Cases(y >= 0)])
     yield step(
         "round",
         "One round's log-wealth",
@@ -101,7 +99,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         (">=", -lam * S - lam**2 * V, "Summed over the path", Summed("round")),
         (">=", -(lam**2) * V, "The bet opposes S"),
         (">=", -(rho**2) * V, "The bet is small", Abs(lam) ** 2 <= rho**2),
-        (">=", -(1 / (4 * reach**2)), "The choice of rho", "choice"),
+        (">=", -(1 / (4 * reach**2)), "The choice of rho"),
         (">=", -cost, "A constant"),
         by=[Opaque(rho), "stake", "round"],
     )
@@ -148,12 +146,11 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
             "origin",
             ln(1 + V) >= 0,
             ln(exp(g.lnW)) >= ln(least),
-            "rounded",
+            u <= v,
             ln(reach) >= ln(g.alpha),
             envelope_rises(u, v),
         ],
     )
-    yield aside("rounded", "The scale, rounded up", u <= v)
 
 
 def scale_is_large(share: Expr) -> list[Reason]:
@@ -165,6 +162,13 @@ def small_drift_bound(share: Expr) -> Expr:
     """Lemma B.5's bound, with `share` for alpha_n."""
     u = envelope_scale * beta_u / share * sqrt(1 + V)
     return peak_factor / share**2 + window_offset + ln(window_factor / LL) + envelope(u)
+
+
+def widening() -> list[Reason]:
+    """Why that bound is no smaller with beta_l for alpha_n."""
+    scales = (envelope_scale * beta_u / share * sqrt(1 + V) for share in (alpha_n, beta_l))
+    peaks = peak_factor / alpha_n**2 <= peak_factor / beta_l**2
+    return [*scale_is_large(alpha_n), *scale_is_large(beta_l), sqrt(1 + V) >= 1, peaks, envelope_rises(*scales)]
 
 
 @result("B.5", "Lemma B.5", "Regret with small drift and an interior best bet")
@@ -182,19 +186,7 @@ def lemma_b5() -> Iterator[Claim]:
         "The bound with beta_l for alpha_n is no smaller",
         small_drift_bound(alpha_n) <= small_drift_bound(beta_l),
         given,
-        by=[*scale_is_large(alpha_n), *scale_is_large(beta_l), "widened"],
-    )
-    yield aside(
-        "widened",
-        "The same, on every path",
-        small_drift_bound(alpha_n) <= small_drift_bound(beta_l),
-        by=[
-            *scale_is_large(alpha_n),
-            *scale_is_large(beta_l),
-            sqrt(1 + V) >= 1,
-            peak_factor / alpha_n**2 <= peak_factor / beta_l**2,
-            envelope_rises(*(envelope_scale * beta_u / share * sqrt(1 + V) for share in (alpha_n, beta_l))),
-        ],
+        by=widening(),
     )
 
     yield step("tangent", "The logarithm is below its tangent", ln(1 - x) <= -x, [x < 1], by=[tangent(1 - x)])

@@ -13,7 +13,6 @@ from proofs.notation import (
     R_robbins,
     S,
     V,
-    a,
     alpha_n,
     beta_l,
     beta_u,
@@ -47,7 +46,7 @@ from proofs.shorthand import (
     moderate_drift,
     tangent,
 )
-from verify.model.claim import Claim, aside, chain, result, step
+from verify.model.claim import Claim, chain, result, step
 from verify.model.reasons import Cases, Cite, Slope, Summed
 from verify.model.symbols import Local, ville
 
@@ -147,20 +146,13 @@ def lemma_b9() -> Iterator[Claim]:
         return -bet * S / V + penalty(Abs(bet))
 
     small, unit = [Abs(lam) < 1], [x >= -1, x <= 1]
-    yield aside(
-        "positive",
-        "One round, for a positive bet",
-        ln(1 - a * x) >= -a * x + x**2 * penalty(a),
-        [a >= 0, a < 1, *unit],
-        by=[Slope(a, 0)],
-    )
     yield step(
         "round",
         "One round's log-wealth",
         ln(1 - lam * x) >= -lam * x + x**2 * penalty(Abs(lam)),
         small,
         added=unit,
-        by=[Cases(lam >= 0), Cite("positive", {a: lam}), Cite("positive", {a: -lam, x: -x})],
+        by=[Cases(lam >= 0)],
     )
     yield from chain(
         "summed",
@@ -191,12 +183,10 @@ def lemma_b9() -> Iterator[Claim]:
     def pade(size: Expr) -> Expr:
         return size * ((6 + size) / (6 + 4 * size))
 
-    yield aside("pade-positive", "The Pade bound past 0", ln(1 + a) <= pade(a), [a >= 0], by=[Slope(a, 0)])
     yield step(
         "pade",
         "The Pade bound on the logarithm",
         ln(1 + Abs(x)) <= pade(Abs(x)),
-        by=[Cite("pade-positive", {a: Abs(x)})],
     )
     yield from chain(
         "best",

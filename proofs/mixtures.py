@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Abs, E, Eq, Expr, Integral, Ne, exp
+from sympy import E, Eq, Expr, Integral, Ne, Piecewise, exp
 from sympy import log as ln
 
 from proofs.constants import prior_scale
@@ -11,7 +11,7 @@ from proofs.notation import W, a, b, hi, lam, lam1, lam2, lnW_uniform, lo, m0, p
 from proofs.shorthand import FULL, LL, RESTRICTED, Game, L, envelope, lnln, lnlnln
 from verify.model.claim import Claim, aside, repair, result
 from verify.model.game import Density
-from verify.model.reasons import Antiderivative, Cite, Integrated, Slope
+from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Slope
 
 
 def density(pi: type[Density], shape: bool) -> Iterator[Claim]:
@@ -51,15 +51,12 @@ def below_the_best(g: Game, pi: type[Density], lnW: Expr) -> Iterator[Claim]:
 
 def robbins(g: Game) -> Iterator[Claim]:
     yield from density(g.pi, shape=True)
-    yield aside(
-        "at-best-bet",
-        "The prior at the best bet",
-        Eq(-ln(g.pi(g.best) * Abs(g.best)), ln(2 / LL) + envelope(prior_scale / g.near)),
-        [Ne(g.best, 0)],
-    )
-    for side, end, given in (("positive", g.hi, [lam > 0, lam <= g.hi]), ("negative", g.lo, [g.lo <= lam, lam < 0])):
-        by = [Cite(f"radial-{side}", {lam1: lam, lam2: end})]
-        yield aside(f"least-{side}", "The prior is least at the end", g.pi(lam) >= g.pi(end), given, by=by)
+    by = [
+        Cases(lam > 0),
+        *(Cite(f"radial-{side}", {lam1: lam, lam2: end}) for side, end in (("positive", g.hi), ("negative", g.lo))),
+    ]
+    least = g.pi(lam) >= Piecewise((g.pi(g.hi), lam > 0), (g.pi(g.lo), True))
+    yield aside("least", "The prior is least at the end", least, [g.lo <= lam, lam <= g.hi, Ne(lam, 0)], by=by)
     yield from below_the_best(g, g.pi, g.lnW)
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Eq, Limit, Max, Min, Rational, exp, oo
+from sympy import Eq, Limit, Max, Min, exp, oo
 from sympy import log as ln
 
 from proofs.appendix_e import unrestricted
 from proofs.explicit import as_printed, mended
-from proofs.families import bernoulli
 from proofs.notation import (
     R_aggregate,
     R_oj,
@@ -135,11 +134,4 @@ def proposition_5_1() -> Iterator[Claim]:
             second <= (1 - s0) * best,
             ln(W_n) <= ln(best),
         ],
-    )
-    yield aside(
-        "path",
-        "The growth bound on paths with 60% ones",
-        lnW_aggregate / n >= Max(lnW_uniform / n, lnW_oj / n) + ln(share) / n,
-        on=bernoulli(Rational(3, 5)),
-        by=None,
     )

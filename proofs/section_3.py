@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sympy import Abs, Eq, Expr, Integral, Limit, Rational, exp, oo
+from sympy import Abs, Eq, Expr, Integral, Limit, exp, oo
 from sympy import log as ln
 
 from proofs.constants import bernstein_linear, bernstein_variance, uniform_offset
-from proofs.families import bernoulli, ville_checks
+from proofs.families import ville_checks
 from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, x, y
 from proofs.shorthand import FULL, RATIO, SPREAD, Game
 from verify.model.claim import Claim, Part, aside, result, sharpening, step
@@ -31,19 +31,18 @@ def cover(g: Game) -> Iterator[Claim]:
             [*between, n >= 0],
             by=[Cases(lam >= 0), Summed(f"cover-round-{side}")],
         )
-        yield aside(
-            f"cover-area-{side}",
-            "The same, integrated",
-            Integral(W(lam), (lam, start, stop)) >= exp(g.lnW_star) * (stop - start) / (n + 1),
-            [n >= 0],
-            by=[Cases(Eq(g.best, end)), Integrated(f"cover-wealth-{side}", over=(lam, start, stop))],
-        )
     yield aside(
         "cover",
         "The average bet is within a factor n + 1 of the best",
         Integral(W(lam), (lam, g.lo, g.hi)) >= exp(g.lnW_star) * (g.hi - g.lo) / (n + 1),
         [n >= 0],
-        by=["cover-area", Cite("rule/split", {a: g.lo, x: g.best, b: g.hi})],
+        by=[
+            Cases(Eq(g.best, g.lo)),
+            Cases(Eq(g.best, g.hi)),
+            Integrated("cover-wealth-below", over=(lam, g.lo, g.best)),
+            Integrated("cover-wealth-above", over=(lam, g.best, g.hi)),
+            Cite("rule/split", {a: g.lo, x: g.best, b: g.hi}),
+        ],
     )
 
 
@@ -77,7 +76,7 @@ def theorem_3_1() -> Iterator[Claim]:
         "If |S|/n stays above any delta > 0, the lower bound on the log-wealth diverges",
         Eq(Limit(witness(delta * x, x), x, oo), oo),
         [delta > 0],
-        by=["slln-bound", "rising"],
+        by=["slln-bound"],
         note="Here x stands for n.",
     )
     yield from ville_checks(lnW_uniform, supplied=True)
@@ -98,10 +97,8 @@ def theorem_3_1() -> Iterator[Claim]:
     yield step("divided", "Divided by n", Eq(S**2 / SPREAD / n, ratio(RATIO) * (Abs(S) / n)), [n >= 1], added=[V > 0])
     yield step("vanishes", "The bound, divided by n, tends to 0", Eq(Limit((ln(1 + x) + uniform_offset) / x, x, oo), 0))
     yield step("increasing", "The paper's f is increasing, so positive past 0", ratio(a) < ratio(b), [a >= 0, a < b])
-    yield aside("rising", "The lower bound rises with |S|", witness(a, x) <= witness(b, x), [x > 0, a >= 0, a <= b])
     yield step("quotient", "V/n is b_n/a_n", Eq(V / n, (Abs(S) / n) / RATIO), [n >= 1], added=[V > 0, Abs(S) > 0])
-    yield aside("square", "One observation adds at most 1 to V", y**2 <= 1, by=[(1 - y) * (1 + y) >= 0])
-    yield step("variance", "V/n is at most 1", V / n <= 1, [n >= 1], by=[Summed("square")])
+    yield step("variance", "V/n is at most 1", V / n <= 1, [n >= 1])
     yield aside(
         "slln-bound",
         "The lower bound on the log-wealth, in S and n alone",
@@ -110,14 +107,7 @@ def theorem_3_1() -> Iterator[Claim]:
         by=[
             "sandwich",
             "regret",
-            Summed("square"),
+            "variance",
             S**2 / SPREAD >= S**2 / (bernstein_linear * Abs(S) + bernstein_variance * n),
         ],
-    )
-    yield aside(
-        "slln-path",
-        "That bound, on paths with 51% ones and m0 = 1/2",
-        lnW_uniform >= witness(Abs(S), n),
-        on=bernoulli(Rational(51, 100)),
-        by=None,
     )

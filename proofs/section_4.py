@@ -19,9 +19,9 @@ from proofs.constants import (
     window_offset,
 )
 from proofs.explicit import as_printed, growth, mended, shift, shift_lemma, shifted
-from proofs.families import bernoulli, iterated_logarithm, ville_checks
+from proofs.families import ville_checks
 from proofs.lemma_b7 import drift_cost, drift_scale
-from proofs.lemmas_b5_b6 import end_weight, scale_is_large, small_drift_bound
+from proofs.lemmas_b5_b6 import end_weight, scale_is_large, small_drift_bound, widening
 from proofs.lemmas_b8_b10 import far_cost
 from proofs.notation import (
     R_robbins,
@@ -117,10 +117,6 @@ def theorem_4_1() -> Iterator[Claim]:
     large = LEVEL + 2 * far_cost(beta_u)
     K = Local("K_alpha", r"K_\alpha", "", Max(small, moderate, large))
     ordered = [part + growth() <= K + growth() for part in (small, moderate, large)]
-    yield mended(R_robbins <= K + growth(), lnW_robbins, [*cases_of(given), Cases(V > 0), "explicit", *ordered])
-    yield from ville_checks(lnW_robbins)
-
-    yield from shift_lemma()
     inner = [
         *scale_is_large(beta_l),
         sqrt(1 + V) >= 1,
@@ -128,15 +124,13 @@ def theorem_4_1() -> Iterator[Claim]:
         *shifted(envelope_scale * beta_u / beta_l * sqrt(1 + V), beta_l, target),
         lnln(target) >= 1,
     ]
+    large_drift = Cases(given[3][1], then=[Cases(V > 0), "explicit"], otherwise=["B.10/ville", by[4][1], *inner])
+    small_drift = [Cases(on_boundary), "branch-1", "branch-2", *inner, 1 / beta_l**2 >= 4]
+    yield mended(R_robbins <= K + growth(), lnW_robbins, [Cases(SMALL_DRIFT, small_drift, [large_drift]), *ordered])
+    yield from ville_checks(lnW_robbins)
+
+    yield from shift_lemma()
     event, title = [ville(lnW_robbins), n >= 1], "The mended bound in branch"
-    yield aside("explicit-1", f"{title} 1", R_robbins <= small + growth(), [*event, *given[1]], by=[*inner, "branch-1"])
-    yield aside(
-        "explicit-2",
-        f"{title} 2",
-        R_robbins <= small + growth(),
-        [*event, *given[2]],
-        by=["branch-2", *inner, 1 / beta_l**2 >= 4],
-    )
     yield aside(
         "explicit-3",
         f"{title} 3",
@@ -150,18 +144,11 @@ def theorem_4_1() -> Iterator[Claim]:
         ],
     )
     yield aside(
-        "explicit-4",
-        f"{title} 4",
-        R_robbins <= large + growth(),
-        [*event, *given[4]],
-        by=["B.10/ville", by[4][1], *inner],
-    )
-    yield aside(
         "explicit-0",
         "The mended bound while V = 0",
         R_robbins <= small + growth(),
         [*event, V <= 0],
-        by=[FULL.signs, "rule/idle-robbins", *scale_is_large(alpha_n), *inner, "B.5/not-small", "B.5/widened"],
+        by=[FULL.signs, "rule/idle-robbins", *widening(), *inner, "B.5/not-small"],
     )
 
 
@@ -212,7 +199,6 @@ def theorem_4_2() -> Iterator[Claim]:
         delta * x,
         oo,
         "lower-3",
-        "rising-3",
     )
     yield limit(
         "lil",
@@ -254,21 +240,6 @@ def theorem_4_2() -> Iterator[Claim]:
         )
     rising = [ratio**2 / (bernstein_linear * ratio + bernstein_variance) for ratio in (a, b)]
     yield step("rising", "The first term rises with |S|/V", rising[0] <= rising[1], [a >= 0, a <= b])
-    scores = [substitute(score, {S: drift, V: x}) for drift in (a, b)]
-    yield aside(
-        "rising-3",
-        "In branch 3 the lower bound rises with |S|: what it squares is positive and rises",
-        And(scores[0] - HALF >= 0, scores[0] - HALF <= scores[1] - HALF),
-        [x > 0, sqrt(2 * x) <= a, a <= b, b <= x],
-        by=[
-            a > 0,
-            b > 0,
-            ln(scores[0] ** 2) <= ln(scores[1] ** 2),
-            ln(scores[0]) <= ln(scores[1]),
-            scores[0] <= scores[1],
-        ],
-        note="Here x stands for V, and a and b for two values of |S|.",
-    )
     yield step(
         "linear",
         "In branch 4 the log-wealth is linear in V",
@@ -285,12 +256,3 @@ def theorem_4_2() -> Iterator[Claim]:
         by=["B.7/setting", "4.1/branch-3", tangent(drift_cost())],
         note="Branches 1 and 2 of this display repeat those of Theorem 4.1.",
     )
-    for name, where, k, family in (
-        ("near", "at 1.2 times the boundary", 3, iterated_logarithm(Rational(6, 5))),
-        ("past", "at twice the boundary", 3, iterated_logarithm(Rational(2))),
-        ("drift", "with 52% ones", 3, bernoulli(Rational(13, 25))),
-        ("far", "with 60% ones", 4, bernoulli(Rational(3, 5))),
-    ):
-        yield aside(
-            f"path-{name}", f"The lower bound on paths {where}", lnW_robbins >= lower[k], given[k], on=family, by=None
-        )

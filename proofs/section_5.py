@@ -6,11 +6,11 @@ A law Q enters through its empirical form: KL_inf(Q, m0) is ln W*/n, and Var(Q) 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Abs, And, Eq, Expr, Integral, Limit, Min, Ne, Piecewise, Rational, exp, oo, sqrt
+from sympy import Abs, And, Eq, Expr, Integral, Limit, Min, Ne, Piecewise, exp, oo, sqrt
 from sympy import log as ln
 
 from proofs.constants import branch_ratio, uniform_offset
-from proofs.families import LENGTHS, bernoulli
+from proofs.families import LENGTHS
 from proofs.lemmas_b8_b10 import far_cost
 from proofs.notation import (
     KL_inf,
@@ -43,7 +43,7 @@ from proofs.notation import (
 from proofs.section_4 import bounds, branches, limit
 from proofs.shorthand import FULL, HALF, RATIO, lnln, tangent
 from verify.model.claim import Claim, Family, Part, aside, repair, result, sharpening, step
-from verify.model.reasons import Cases, Cite, Integrated, Summed
+from verify.model.reasons import Cases, Cite, Integrated
 from verify.model.symbols import Local, Name
 
 
@@ -69,11 +69,10 @@ def duality() -> Iterator[Claim]:
         note="Q has mass q where P has mass p, and z is 1 - lambda(x - m0) there. "
         "Over the atoms, q - pz sums to at least 0.",
     )
-    yield aside("mass", "One observation's mass under P*", Eq(1 / factor, 1 + lam_star * (y / factor)))
     optimal = [
         FULL.signs,
         Cases(FULL.on_boundary),
-        Summed("mass"),
+        Eq(total(1 / factor), n + lam_star * total(y / factor)),
         Cite("rule/first-order-robbins", {lam: 0}),
         "B.2/stationary",
     ]
@@ -163,10 +162,6 @@ def section_5() -> Iterator[Claim]:
         threshold < Abs(1 - m0) / (1 - m0) ** 2,
         by=[1 / (1 - m0) > 1],
     )
-    for name, states in (("uniform", uniform), ("Robbins", robbins)):
-        for percent in (60, 95):
-            title = f"The {name} mixture's rate on paths with {percent}% ones"
-            yield aside(f"path-{name.lower()}-{percent}", title, states, on=bernoulli(Rational(percent, 100)), by=None)
 
     yield Claim(
         "no-path",
@@ -219,18 +214,18 @@ def section_5() -> Iterator[Claim]:
 @result("remark-2", "Remark 2", "The modified Robbins mixture's regret is at most of order ln n", prose=True)
 def remark_2() -> Iterator[Claim]:
     c, area = least_density(), Integral(W(lam), (lam, lo, hi))
-    ends = [Cases(m0 <= HALF)]
+    ends, scaled = [Cases(m0 <= HALF)], ["wealth", ln(exp(lnW_robbins)) >= ln(c * area)]
     yield Claim(
         "regret",
         "The regret bound",
         R_robbins <= robbins_worst_case(),
-        by=["uniform-mixture/unit-wealth", "3.1/regret", "scaled", ln(m0) <= 0, ln(1 - m0) <= 0],
+        by=["uniform-mixture/unit-wealth", "3.1/regret", *scaled, ln(m0) <= 0, ln(1 - m0) <= 0],
     )
     yield sharpening(
         "sharper",
         "The bound with equation (3) mended",
         R_robbins <= ln(1 + n) - ln(c / (m0 * (1 - m0))),
-        by=["3.1/no-offset", "scaled"],
+        by=["3.1/no-offset", *scaled],
     )
     yield step("constant", "The constant is between 0 and 1", And(c > 0, c < 1), by=ends)
     within = [lo <= lam, lam <= hi]
@@ -255,4 +250,3 @@ def remark_2() -> Iterator[Claim]:
         exp(lnW_robbins) >= c * area,
         by=[Integrated("weighted", over=(lam, lo, hi))],
     )
-    yield aside("scaled", "The same, in logarithms", ln(exp(lnW_robbins)) >= ln(c * area), by=["wealth"])

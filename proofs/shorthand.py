@@ -100,6 +100,11 @@ class Game:
         """Three cases: zero, positive, negative."""
         return Cases(Eq(self.best, 0))
 
+    @property
+    def ends(self) -> list[Cite]:
+        """The first-order condition against both ends: any drift moves the best bet."""
+        return [Cite(self.rule("first-order"), {lam: end}) for end in (self.lo, self.hi)]
+
     def mixed(self, start: Expr, end: Expr) -> Expr:
         return Integral(W(lam) * self.pi(lam), (lam, start, end))
 

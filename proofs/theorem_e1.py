@@ -6,8 +6,6 @@ from sympy import Abs, And, Basic, E, Expr, Integer, Integral, Max, Ne, Rational
 from sympy import log as ln
 
 from proofs.constants import (
-    bernstein_linear,
-    bernstein_variance,
     envelope_scale,
     oj_branch_ratio,
     oj_density_factor,
@@ -98,6 +96,9 @@ def theorem_e1() -> Iterator[Claim]:
         3: [
             *moved,
             "moderate",
+            1 / sqrt(V) <= RATIO,
+            size >= 1 / (1 + sqrt(V)),
+            size * sqrt(V) / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio) * sqrt(V),
             ln(size * sqrt(V) / (1 - size)) <= ln(oj_density_factor / 2 * oj_drift_factor * score),
             envelope_rises(prior_scale / size, v),
         ],
@@ -105,7 +106,9 @@ def theorem_e1() -> Iterator[Claim]:
             RESTRICTED.sign,
             *moved,
             "half",
-            "large",
+            Cases(on_boundary_oj),
+            "bet-below",
+            size >= 1 / (1 + oj_branch_ratio),
             Cite("oj-prior/least", {lam: lam_star_oj}),
             ln(pi_oj(lam_star_oj)) >= ln(pi_oj(1)),
             ln(size) >= ln(1 / oj_far_factor),
@@ -113,8 +116,10 @@ def theorem_e1() -> Iterator[Claim]:
     }
     yield from four_branches(R, given, bound, by)
     yield as_printed(R, lnW_oj, "oj-prior/below-best")
-    constants = oj_constants(LEVEL)
-    yield mended(R <= oj_bound(LEVEL), lnW_oj, [*cases_of(given), Cases(V > 0), "explicit"])
+    constants, target = oj_constants(LEVEL), exp(E) + V
+    inner = [sqrt(1 + V) >= 1, *shifted(u, Integer(1), target), lnln(target) >= 1]
+    by_branch = [*cases_of(given), Cases(V > 0), "branch-1", "branch-2", "branch-4", "explicit", *inner]
+    yield mended(R <= oj_bound(LEVEL), lnW_oj, by_branch)
     yield from ville_checks(lnW_oj)
     area = Integral(W(lam), (lam, -1, 1))
     yield sharpening(
@@ -129,11 +134,13 @@ def theorem_e1() -> Iterator[Claim]:
         ],
     )
 
-    yield from ours(half_regret(RESTRICTED, "half"))
-    yield from ours(window_regret(RESTRICTED, "near"))
+    yield from ours(half_regret(RESTRICTED, "half"), without=["similarly"])
+    yield from ours(window_regret(RESTRICTED, "near"), without=["window", "closer", "taylor"])
     yield from ours(best_bet(RESTRICTED))
     width = Local("rho_n", r"\rho_n", "", 1 / (2 * sqrt(1 + V)))
-    yield from ours(near_zero(RESTRICTED, width, Integer(1), Rational(1, 4), Integer(4), envelope_scale))
+    yield from ours(
+        near_zero(RESTRICTED, width, Integer(1), Rational(1, 4), Integer(4), envelope_scale), ["favourable"]
+    )
     yield from branch_proofs(given)
     yield from cover(RESTRICTED)
     yield aside(
@@ -144,11 +151,8 @@ def theorem_e1() -> Iterator[Claim]:
         by=["oj-prior/least"],
     )
 
-    target, event, title = exp(E) + V, [ville(lnW_oj), n >= 1], "The mended bound in branch"
-    inner = [sqrt(1 + V) >= 1, *shifted(u, Integer(1), target), lnln(target) >= 1]
-    small, moderate, large = (R <= constant + growth() for constant in constants)
-    yield aside("explicit-1", f"{title} 1", small, [*event, *given[1]], by=["branch-1", *inner])
-    yield aside("explicit-2", f"{title} 2", small, [*event, *given[2]], by=["branch-2", *inner])
+    event, title = [ville(lnW_oj), n >= 1], "The mended bound in branch"
+    small, moderate, _ = (R <= constant + growth() for constant in constants)
     yield aside(
         "explicit-3",
         f"{title} 3",
@@ -156,7 +160,6 @@ def theorem_e1() -> Iterator[Claim]:
         [*event, *given[3], V > 0],
         by=[*moved, "branch-3", "B.9/quadratic", Cite("B.8/parabola", {x: score}), *shifted(v, Integer(1), target)],
     )
-    yield aside("explicit-4", f"{title} 4", large, [*event, *given[4]], by=["branch-4", *inner])
     yield aside(
         "explicit-0",
         "The mended bound while V = 0",
@@ -232,45 +235,5 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
             1 / sqrt(V) <= RATIO,
             1 / sqrt(V) <= size / (1 - size),
             Cite("near", {rho: width}),
-        ],
-    )
-    yield aside(
-        "moderate-scale",
-        "Branch 3: the best bet is at least 1/(1 + sqrt(V))",
-        size >= 1 / (1 + sqrt(V)),
-        moderate,
-        by=["moderate-bet", 1 / sqrt(V) <= RATIO, 1 / sqrt(V) <= size / (1 - size)],
-    )
-    odds, allowed = RATIO / (1 - 2 / oj_branch_ratio), oj_density_factor / 2 * oj_drift_factor
-    yield aside(
-        "rounding",
-        "Branch 3: the constant",
-        sqrt(bernstein_linear / oj_branch_ratio + bernstein_variance) <= allowed * (1 - 2 / oj_branch_ratio),
-    )
-    yield aside(
-        "moderate-cost",
-        "Branch 3: the cost of the window",
-        size * sqrt(V) / (1 - size) <= allowed * (Abs(S) / sqrt(SPREAD)),
-        moderate,
-        by=[
-            "rounding",
-            Abs(S) > 0,
-            "moderate-bet",
-            size * sqrt(V) / (1 - size) <= odds * sqrt(V),
-            odds * sqrt(V) <= allowed * (Abs(S) / sqrt(SPREAD)),
-        ],
-    )
-    yield aside(
-        "large",
-        "Branch 4: the best bet is large",
-        size >= 1 / (1 + oj_branch_ratio),
-        given[4],
-        by=[
-            Cases(on_boundary_oj),
-            Abs(S) > 0,
-            "moved",
-            "margin",
-            "bet-below",
-            (1 - size) / oj_branch_ratio <= RATIO * (1 - size),
         ],
     )

@@ -30,7 +30,9 @@ class Export:
     fault: str
 
 
-def export(options: Options, labels: Sequence[str], out: Path, check: bool, jobs: int | None, progress: Progress) -> Export:
+def export(
+    options: Options, labels: Sequence[str], out: Path, check: bool, jobs: int | None, progress: Progress
+) -> Export:
     selection, workers = select(options.theory, labels), Workers(jobs, progress=progress, fork=True)
     files.check_places({out / name: "page" for name in ("_CoqProject", "Statements.v")})
     if check:
@@ -45,8 +47,16 @@ def export(options: Options, labels: Sequence[str], out: Path, check: bool, jobs
             ids = [lemma.key for lemma in found if lemma.key in selection.claims and not lemma.gap]
             needed = [*existence(exporter, ids), *(key for lemma in found for key in lemma.premises)]
         pending = [key for key in dict.fromkeys(needed) if key not in lemmas]
-    steps = {claim.id for claim in claims if claim.step_of or (claim.result != OWN and (claim.kind == "step" or claim.supplied))}
-    steps |= {claim.id for claim in claims if claim.mends and all(options.theory.claims[m].kind == "step" for m in claim.mends)}
+    steps = {
+        claim.id
+        for claim in claims
+        if claim.step_of or (claim.result != OWN and (claim.kind == "step" or claim.supplied))
+    }
+    steps |= {
+        claim.id
+        for claim in claims
+        if claim.mends and all(options.theory.claims[m].kind == "step" for m in claim.mends)
+    }
     shown = selection.claims.keys() - steps | set(selection.labels)
     with engine():
         made = project(exporter, claims, lemmas, shown)

@@ -1,8 +1,10 @@
 """What a claim is, and how the claims of one result are gathered."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Literal
 
 from sympy import Basic, Expr, Float, Rel, evaluate
@@ -149,6 +151,13 @@ def chain(
         start = side
 
 
-def ours(claims: Iterable[Claim]) -> Iterator[Claim]:
-    """The claims as steps that the paper does not display."""
-    return (replace(claim, kind="step", supplied=True) for claim in claims)
+def ours(claims: Iterable[Claim], without: Container[str] = ()) -> Iterator[Claim]:
+    """The claims as steps that the paper does not display. With no page to follow, a chain is one step."""
+    for name, group in groupby(claims, lambda claim: re.sub(r"-\d$", "", claim.id)):
+        first, *_, last = (links := list(group)) * 2
+        if name not in without:
+            sign = next((link.states.rel_op for link in links[1:] if link.states.rel_op != "=="), None)
+            states = Rel(first.states.lhs, last.states.rhs, sign or first.states.rel_op) if links[1:] else first.states
+            reasons = [each for link in links for each in (*(link.by or ()), *[link.states] * bool(links[1:]))]
+            by = [reason for k, reason in enumerate(reasons) if reason not in reasons[:k]]
+            yield replace(last, id=name, states=states, by=by, kind="step", supplied=True)

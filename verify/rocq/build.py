@@ -34,7 +34,10 @@ def fault_in(files: dict[str, str], jobs: int) -> str:
     with TemporaryDirectory() as folder:
         for name, content in files.items():
             Path(folder, name).write_text(content, "utf-8")
-        for command in (("coq_makefile", "-f", "_CoqProject", "-o", "Check.mk"), ("make", f"-j{jobs}", "-f", "Check.mk")):
+        for command in (
+            ("coq_makefile", "-f", "_CoqProject", "-o", "Check.mk"),
+            ("make", f"-j{jobs}", "-f", "Check.mk"),
+        ):
             if (done := _run(folder, *command)).returncode:
                 return "Rocq refuses the proofs: " + " ".join(done.stderr.split())[:600]
         assumed = Path(folder, "Assumptions.out").read_text("utf-8").splitlines()

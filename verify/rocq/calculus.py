@@ -84,16 +84,26 @@ def primitive(at: Valued, side: Term, name: str, start: Term, end: Term, whole: 
     value, proof = _of_kind(at, [leaves[k] for k in moving], name, start, end, densities)
     ordered = reduce("(Mul {} {})".format, (f"x{k}" for k in moving))
     for k in (k for k in range(len(leaves)) if k not in moving):
-        value, proof, ordered = ("*", leaves[k], value), apply("p_scale", proof, at.formula(leaves[k])), f"(Mul x{k} {ordered})"
+        value, proof, ordered = (
+            ("*", leaves[k], value),
+            apply("p_scale", proof, at.formula(leaves[k])),
+            f"(Mul x{k} {ordered})",
+        )
     if ordered != written:
         each = " ".join(f"x{k}" for k in range(len(leaves)))
         equal = at.lemma(f"forall {each} : X, {written} = {ordered}", "reorder", *map(at.formula, leaves))
-        proof = apply("@p_same _", at.formula(side, name), *[node("_")] * 3, proof, function(at.page.variable(name)[:1], equal))
+        proof = apply(
+            "@p_same _", at.formula(side, name), *[node("_")] * 3, proof, function(at.page.variable(name)[:1], equal)
+        )
     return value, proof
 
 
-def _of_kind(at: Valued, factors: list[Term], name: str, start: Term, end: Term, densities: dict[Term, Term]) -> tuple[Term, Node]:
-    def substituted(inner: Term, outer: Term, value: Term, head: Node, through: Node | None = None) -> tuple[Term, Node]:
+def _of_kind(
+    at: Valued, factors: list[Term], name: str, start: Term, end: Term, densities: dict[Term, Term]
+) -> tuple[Term, Node]:
+    def substituted(
+        inner: Term, outer: Term, value: Term, head: Node, through: Node | None = None
+    ) -> tuple[Term, Node]:
         """`value` integrates `outer`, a term in lam, from a to b."""
         a, b, slope = substitute(inner, {name: start}), substitute(inner, {name: end}), derivative(inner, name)
         value, proof = substitute(value, {"a'": a, "b'": b}), apply(head, at.formula(a), at.formula(b))
@@ -111,7 +121,9 @@ def _of_kind(at: Valued, factors: list[Term], name: str, start: Term, end: Term,
         case [density] | [_, density] if density in densities and factors[:-1] in ([], [wealth]):
             kind = "mixed" if factors[1:] else "mass"
             inner = at.formula(integrand(kind, densities[density]), "lam")
-            return (kind, densities[density], start, end), apply("@p_integral", inner, at.formula(start), at.formula(end))
+            return (kind, densities[density], start, end), apply(
+                "@p_integral", inner, at.formula(start), at.formula(end)
+            )
         case [("exp", ("f", bet))]:
             flat, outer = prior_of(FLAT), ("exp", ("f", "lam'"))
             head = apply("@p_flat", at.formula(outer, "lam'"), at.formula(flat[3]))

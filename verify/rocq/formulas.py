@@ -10,7 +10,9 @@ from gmpy2 import mpq
 from verify.kernel.terms import NUMBER, Open, Statement, Term, names
 
 PRELUDE = ("Definitions", "Arithmetic", "Bets", "Calculus", "Integrals", "Enclosures")
-_KEYWORDS = "as at by cofix else end exists exists2 fix for forall fun if in is let match mod return then using where with"
+_KEYWORDS = (
+    "as at by cofix else end exists exists2 fix for forall fun if in is let match mod return then using where with"
+)
 _LIBRARY = "Prop Set SProp Type True False False_ind I R X Z PI Rabs Rmin conj eq_refl exp exp_0 game ln nil or_introl or_intror proj1 proj2 sqrt"
 _FUNCTIONS = {"ln": "Ln", "exp": "Exp", "abs": "Abs", "min": "Min", "max": "Max"}
 _FUNCTIONS |= {head: head for head in ("f", "best", "solvent")}

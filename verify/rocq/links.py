@@ -1,7 +1,6 @@
 """One lemma for each link: its statement, from the statements that its certificate cites."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,11 +15,11 @@ from verify.kernel.proof import BITS, Steps, Used, about_prior
 from verify.kernel.terms import Open, Statement, Term, is_read, names
 from verify.language.statements import prior_of, term_of
 from verify.language.unfold import Settings, settled
-from verify.model.game import FLAT, Mixture, lam, m0
+from verify.model.game import FLAT, Mixture, lam
 from verify.model.symbols import Constant, Variable
 from verify.model.theory import Theory
 from verify.rocq import calculus
-from verify.rocq.formulas import Printer, Unsupported, identifier, prelude, variables
+from verify.rocq.formulas import Printer, Unsupported, prelude, variables
 from verify.rocq.nodes import Node, apply, binder, function, node, printed
 from verify.rocq.rules import Replay, bets, closed
 from verify.rocq.values import Page
@@ -129,7 +128,11 @@ class Exporter:
         """The prelude proves each rule for any interval of bets and any prior."""
         states, premise = self.statement(id_).states, page.premise
         whole = ("and", states, *self.statement(id_).given)
-        rule = next(name for name in re.findall(r"Lemma (rule_\w+)", prelude("Bets") + prelude("Integrals")) if re.sub(r"\W", "_", id_).startswith(name))
+        rule = next(
+            name
+            for name in re.findall(r"Lemma (rule_\w+)", prelude("Bets") + prelude("Integrals"))
+            if re.sub(r"\W", "_", id_).startswith(name)
+        )
         facts = [premise(Statement((), bets(best))) for best in with_head(whole, "best")]
         for prior in dict.fromkeys(part[1] for part in with_head(whole, "mixed")):
             sign = (">", prior[3], 0) if states[0] == "==" else (">", prior[2], prior[1])

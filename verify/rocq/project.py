@@ -46,8 +46,14 @@ def project(exporter: Exporter, claims: Sequence[Claim], lemmas: Mapping[Key, Le
     def gap(id_: str) -> str:
         if proofs.proof(id_).gap:
             return UNPROVED
-        found = exports.proof(id_).gap or next(filter(None, (exports.proof(key).gap for key in existence(exporter, [id_]))), None)
-        return "" if found is None else f"it rests on {found[0]}: " * (found[0] != id_ and isinstance(found[0], str)) + found[1]
+        found = exports.proof(id_).gap or next(
+            filter(None, (exports.proof(key).gap for key in existence(exporter, [id_]))), None
+        )
+        return (
+            ""
+            if found is None
+            else f"it rests on {found[0]}: " * (found[0] != id_ and isinstance(found[0], str)) + found[1]
+        )
 
     def place(key: Key) -> None:
         if key not in order:
@@ -64,15 +70,25 @@ def project(exporter: Exporter, claims: Sequence[Claim], lemmas: Mapping[Key, Le
     printer, names = Printer(exporter.printer.definitions), _names(kept)
     public = {f"Exists_{k}": (_existence(printer, each), each) for k, each in enumerate(exist, 1)}
     said = [f"Definition {name} := {text}.\n" for name, (text, _) in public.items()]
-    proved = {name: f"best_exists step{order[each]}" if each.states[0] == "and" else f"step{order[each]}" for name, (_, each) in public.items()}
+    proved = {
+        name: f"best_exists step{order[each]}" if each.states[0] == "and" else f"step{order[each]}"
+        for name, (_, each) in public.items()
+    }
     for claim in (claim for claim in kept if claim.id in shown):
         statement = exporter.statement(claim.id)
-        said.append(f"\n(* {_comment(claim)} *)\nDefinition {names[claim.id]} :=\n  {printer.statement(statement, True)}.\n")
+        said.append(
+            f"\n(* {_comment(claim)} *)\nDefinition {names[claim.id]} :=\n  {printer.statement(statement, True)}.\n"
+        )
         each = [identifier(name) for name in variables(statement)]
         head, values = f"fun {' '.join(each)} : R => " * bool(each), [f"(Val {name})" for name in each]
         proved[names[claim.id]] = head + " ".join([f"step{order[claim.id]}", *values, *["eq_refl"] * len(each)])
-    statements = "".join(f"{line}\n" for line in printer.used.values()) + "\n(* Nothing below is empty. *)\n" * bool(exist)
-    steps = "".join(f"(* {_plain(key) if isinstance(key, str) else ''} *)\nDefinition says{k} := {exporter.states(key)}.\n" for key, k in order.items())
+    statements = "".join(f"{line}\n" for line in printer.used.values()) + "\n(* Nothing below is empty. *)\n" * bool(
+        exist
+    )
+    steps = "".join(
+        f"(* {_plain(key) if isinstance(key, str) else ''} *)\nDefinition says{k} := {exporter.states(key)}.\n"
+        for key, k in order.items()
+    )
     more = "".join(f"{line}\n" for name, line in exporter.printer.used.items() if name not in printer.used)
 
     files = {
@@ -83,7 +99,10 @@ def project(exporter: Exporter, claims: Sequence[Claim], lemmas: Mapping[Key, Le
     }
     pages = _pages([lemmas[key] for key in order], order)
     files |= {f"Links{k}.v": page for k, page in enumerate(pages, 1)}
-    joined = (f"Lemma step{k} : says{k}. Proof. exact (link{k}{''.join(f' step{order[p]}' for p in lemmas[key].premises)}). Qed.\n" for key, k in order.items())
+    joined = (
+        f"Lemma step{k} : says{k}. Proof. exact (link{k}{''.join(f' step{order[p]}' for p in lemmas[key].premises)}). Qed.\n"
+        for key, k in order.items()
+    )
     theorems = (f"Theorem {name} : Claims.{name}. Proof. exact ({proof}). Qed.\n" for name, proof in proved.items())
     everything = "".join(f"(conj {name} " for name in (*proved, *(f"step{k}" for k in order.values()))) + "Logic.I"
     files["Theorems.v"] = (
@@ -93,7 +112,12 @@ def project(exporter: Exporter, claims: Sequence[Claim], lemmas: Mapping[Key, Le
     files["Assumptions.v"] = 'Require Theorems.\nRedirect "Assumptions" Print Assumptions Theorems.everything.\n'
     files["_CoqProject"] = "-R . Check\n-arg -w -arg -all\n" + "".join(f"{name}\n" for name in files)
     found = {claim.id: names[claim.id] if claim.id in shown else f"step{order[claim.id]}" for claim in kept}
-    return Project(files, found, {id_: why for id_, why in gaps.items() if why not in ('', UNPROVED)}, [id_ for id_, why in gaps.items() if why == UNPROVED])
+    return Project(
+        files,
+        found,
+        {id_: why for id_, why in gaps.items() if why not in ("", UNPROVED)},
+        [id_ for id_, why in gaps.items() if why == UNPROVED],
+    )
 
 
 def _existence(printer: Printer, statement: Statement) -> str:

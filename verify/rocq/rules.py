@@ -18,7 +18,11 @@ _RULE = {">": "lt", ">=": "le", "==": "eq", "!=": "ne"}
 
 
 def parts_of(conjunction: Node, count: int) -> list[Node]:
-    return [conjunction][:count] if count < 2 else [apply("proj1", conjunction), *parts_of(apply("proj2", conjunction), count - 1)]
+    return (
+        [conjunction][:count]
+        if count < 2
+        else [apply("proj1", conjunction), *parts_of(apply("proj2", conjunction), count - 1)]
+    )
 
 
 class Replay(Valued):
@@ -69,7 +73,11 @@ class Replay(Valued):
             except Open:
                 if not inner.false:
                     raise
-        proof = node("(False_ind _ {} : {})" if inner.false else "({} : {})", inner.false or inner.shown(goal), self.formula(goal))
+        proof = node(
+            "(False_ind _ {} : {})" if inner.false else "({} : {})",
+            inner.false or inner.shown(goal),
+            self.formula(goal),
+        )
         if inner.solvent:
             bet = goal[2][1]
             premises = inner.is_real(bet), inner.is_real(goal[1]), inner.shown(allowed(bet))
@@ -94,7 +102,9 @@ class Replay(Valued):
             case ("or", *parts):
                 for place, part in enumerate(parts):
                     with suppress(Open):
-                        option = "(or_intror " * place + ("(or_introl {})" if parts[place + 1 :] else "{}") + ")" * place
+                        option = (
+                            "(or_intror " * place + ("(or_introl {})" if parts[place + 1 :] else "{}") + ")" * place
+                        )
                         return node(f"({option} : {{}})", self.branch().shown(part), self.formula(condition))
             case ("solvent", bet):
                 return node("({} : {})", every(self.shown((">", factor(bet), 0))), self.formula(condition))
@@ -135,7 +145,10 @@ class Replay(Valued):
 
     def rule_use(self, condition: Term) -> None:
         relation, a, b = (">", factor(condition[1]), 0) if condition[0] == "solvent" else condition
-        weak, unknown = self.weakly(condition), a != "y" if isinstance(a, str) else isinstance(a, tuple) and a[0] == "best"
+        weak, unknown = (
+            self.weakly(condition),
+            a != "y" if isinstance(a, str) else isinstance(a, tuple) and a[0] == "best",
+        )
         if relation == "==" and unknown and (self.value(b), a not in self.values)[1]:
             value = self.normal(b)
             self.valued[a] = Value(value.real, apply("eq_replace", self.is_real(a), value.proof, weak))
@@ -147,7 +160,12 @@ class Replay(Valued):
                 raise Unsupported("an integral is of a kind that the prelude lacks")
         first, second = twin.written(a), twin.written(b)
         proof = apply(f"{_RULE[relation]}_use", first.proof, second.proof, weak)
-        self.note(gap, RELATIONS[relation], real_of(gap), apply("has_same", proof, twin.same(first.real - second.real, real_of(gap))))
+        self.note(
+            gap,
+            RELATIONS[relation],
+            real_of(gap),
+            apply("has_same", proof, twin.same(first.real - second.real, real_of(gap))),
+        )
         if condition not in self.integrals:
             self.because(condition, self.shown(condition))
 
@@ -167,7 +185,9 @@ class Replay(Valued):
         super().rule_cases(condition, then, otherwise)
         halves = (self.supposition(half, False) for half in (condition, denial(condition)))
         second, first = self.inner.pop(), self.inner.pop()
-        self.because(self.goal, apply("@by_cases", *halves, self.formula(self.goal), self.exclusive(condition), first, second))
+        self.because(
+            self.goal, apply("@by_cases", *halves, self.formula(self.goal), self.exclusive(condition), first, second)
+        )
 
     def rule_either(self, condition: Term, proofs: Sequence[Steps]) -> None:
         either, surely = self.reasons[condition]
@@ -224,16 +244,24 @@ class Replay(Valued):
     def rule_mean_value(self, term: Term, point: str, start: Term, end: Term, relation: str, steps: Steps) -> None:
         super().rule_mean_value(term, point, start, end, relation, steps)
         first, last = (substitute(term, {point: at}) for at in (start, end))
-        shapes = self.formula(term, point), self.formula(derivative(term, point), point), *map(self.formula, (start, end))
+        shapes = (
+            self.formula(term, point),
+            self.formula(derivative(term, point), point),
+            *map(self.formula, (start, end)),
+        )
         premises = calculus.derives(self, term, point), *map(self.is_real, (start, first, last))
         slope = function(self.page.variable(point), self.inner.pop())
-        proof = apply(f"@mean_value {str(relation == '>').lower()}", *shapes, *premises, self.shown((relation, end, start)), slope)
+        proof = apply(
+            f"@mean_value {str(relation == '>').lower()}", *shapes, *premises, self.shown((relation, end, start)), slope
+        )
         self.because((relation, last, first), node("({} : {})", proof, self.formula((relation, last, first))))
 
     def rule_interval(self, condition: Term, name: str, cuts: Sequence[Any]) -> None:
         super().rule_interval(condition, name, cuts)
         low, high = (self.branch().written(end) for end in (cuts[0], cuts[-1]))
-        plain = Printer({})(substitute(condition, {name: "x"}) if name not in ("m0", "y") else _renamed(condition, name))
+        plain = Printer({})(
+            substitute(condition, {name: "x"}) if name not in ("m0", "y") else _renamed(condition, name)
+        )
         lemma = self.lemma(f"forall x : R, {low.real.text} <= x <= {high.real.text} -> {plain}%X", "on_interval")
         inside = self.shown((">=", name, cuts[0])), self.shown((">=", cuts[-1], name))
         shapes = f"between (fun x : X => {plain}%X) _ _ _ _ _"
@@ -256,7 +284,13 @@ class Replay(Valued):
 
 
 def _renamed(term: Term, name: str) -> Term:
-    return (term[0], *(_renamed(part, name) for part in term[1:])) if isinstance(term, tuple) else "x" if term == name else term
+    return (
+        (term[0], *(_renamed(part, name) for part in term[1:]))
+        if isinstance(term, tuple)
+        else "x"
+        if term == name
+        else term
+    )
 
 
 def bets(best: Term) -> Term:

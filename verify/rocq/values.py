@@ -11,7 +11,7 @@ from flint import arb, fmpq
 from verify.kernel.facts import POSITIVE, RELATIONS, ZERO, Factors
 from verify.kernel.proof import Used
 from verify.kernel.ratio import RING, Poly, Ratio, atoms_of, monomial, number, read, terms_of
-from verify.kernel.terms import NUMBER, Term, factor, names, substitute
+from verify.kernel.terms import NUMBER, Term, factor, substitute
 from verify.kernel.values import addends
 from verify.rocq.formulas import Printer, Unsupported, free_names, identifier, integrand
 from verify.rocq.nodes import Node, apply, binder, function, node
@@ -49,7 +49,9 @@ class Page:
         """With `bound`, the function of that name."""
         head = "" if not bound else "fun y : R => " if bound == "y" else f"fun {identifier(bound)} : X => "
         text = self.printer(term, 100)
-        text = f"({head}({text})%X)" if isinstance(term, tuple) and term[0] in _CONDITIONS else f"({head}(({text})%X : X))"
+        text = (
+            f"({head}({text})%X)" if isinstance(term, tuple) and term[0] in _CONDITIONS else f"({head}(({text})%X : X))"
+        )
         free = (Y if name == "y" else self.variable(name)[0] for name in free_names(term) - {"m0", bound})
         return Node(text, (), frozenset(free))
 
@@ -110,9 +112,13 @@ class Valued(Signed):
             case ("^", a, b):
                 return self.equated(self.branch()._real_power(a, b), real)
             case ("ln", a):
-                return Value(real, apply("val_ln", self.normal(a).proof, self.branch()._exponential(ratio, self.values[a])))
+                return Value(
+                    real, apply("val_ln", self.normal(a).proof, self.branch()._exponential(ratio, self.values[a]))
+                )
             case ("exp", a):
-                return Value(real, apply("val_exp", self.normal(a).proof, self.branch()._exponential(self.values[a], ratio)))
+                return Value(
+                    real, apply("val_exp", self.normal(a).proof, self.branch()._exponential(self.values[a], ratio))
+                )
             case ("abs", a):
                 size, inner = self.exact(ratio, WEAK), self.normal(a)
                 return Value(real, apply("val_abs", inner.proof, size, self.same(real**2, inner.real**2, True)))
@@ -126,7 +132,10 @@ class Valued(Signed):
                 return self.equated(self.branch()._summed(a), real)
         real = constant(term).real
         whole = term.denominator == 1
-        return Value(real, node(f"(eq_refl (Val {real.text}))" if whole else f"(val_ratio ({term.numerator}) {term.denominator})"))
+        return Value(
+            real,
+            node(f"(eq_refl (Val {real.text}))" if whole else f"(val_ratio ({term.numerator}) {term.denominator})"),
+        )
 
     def unknown(self, kind: Hashable, *parts: Ratio, ball: arb | None = None, moving: bool = False) -> Ratio:
         found = super().unknown(kind, *parts, ball=ball, moving=moving)
@@ -181,12 +190,16 @@ class Valued(Signed):
             least = frozenset(min(a, b) for a in signs for b in others)
             keep(least, apply("has_min", self.exact(first, signs), self.exact(second, others)))
             for a, b in ((first, second), (second, first)):
-                self.note(a - found, WEAK, real_of(a) - real, apply("min_below", self._is_least(a, b, found, a is first)))
+                self.note(
+                    a - found, WEAK, real_of(a) - real, apply("min_below", self._is_least(a, b, found, a is first))
+                )
 
     def _note_above(self, size: Ratio, inner: Ratio) -> None:
         for side in (inner, inner.times(-1)):
             squares = self.same(real_of(size) ** 2, real_of(side) ** 2, True)
-            self.note(size - side, WEAK, real_of(size) - real_of(side), apply("abs_above", self.exact(size, WEAK), squares))
+            self.note(
+                size - side, WEAK, real_of(size) - real_of(side), apply("abs_above", self.exact(size, WEAK), squares)
+            )
 
     def _magnitude(self, ratio: Ratio) -> Ratio:
         found = super()._magnitude(ratio)
@@ -243,9 +256,13 @@ class Valued(Signed):
             return Value(general.real, apply("val_power", general.proof))
         if k.q == 1:
             power = self._whole_power(base, x, int(k.p))
-            return Value(power.real, apply("val_power_whole", base.proof, exponent.proof, self.exact(x, POSITIVE), power.proof))
+            return Value(
+                power.real, apply("val_power_whole", base.proof, exponent.proof, self.exact(x, POSITIVE), power.proof)
+            )
         root = self._power(x, number(fmpq(1, 2)))
-        power = self._whole_power(Value(real := real_of(root), self.term_of(real, "(eq_refl (Val {}))")), root, int(k.p))
+        power = self._whole_power(
+            Value(real := real_of(root), self.term_of(real, "(eq_refl (Val {}))")), root, int(k.p)
+        )
         facts = self.exact(root, WEAK), self.same(real**2, base.real), node("eq_refl"), power.proof
         return Value(power.real, apply(f"@val_root ({k.p}) _ _ _ _ _", base.proof, exponent.proof, *facts))
 
@@ -260,7 +277,9 @@ class Valued(Signed):
             elif poly == RING.gen(atom) and atom in self.radicands:
                 radicand = Ratio(self.radicands[atom])
                 inner = real_of(whole := self._log(radicand)) / Real("2")
-                one = apply("log_root", self._exponential(whole, radicand), self.exact(poly, WEAK), self.squares[atom][1])
+                one = apply(
+                    "log_root", self._exponential(whole, radicand), self.exact(poly, WEAK), self.squares[atom][1]
+                )
             else:
                 one = apply("log_self", self.exact(poly, POSITIVE))
             inner, real, one = Real(str(abs(k))) * inner, real ** abs(k), apply(f"log_pow {abs(k)}", one)
@@ -279,14 +298,18 @@ class Valued(Signed):
         super().rule_logarithm(factors)
         (logs, gap), product = self.logarithm(factors), number(1)
         for text, k in factors:
-            product = self._product([product, *[Ratio(read(text)) if k > 0 else self._inverse(Ratio(read(text)))] * abs(k)])
+            product = self._product(
+                [product, *[Ratio(read(text)) if k > 0 else self._inverse(Ratio(read(text)))] * abs(k)]
+            )
         whole = reduce(Ratio.__add__, (self._log(Ratio(read(text))).times(k) for text, k in factors), number(0))
         law, less = self.branch()._exponential(whole, product), real_of(product) - Real("1")
         below = self.positive_product([("1", 1), *((text, -k) for text, k in factors if k < 0)])
         scaled = self.recast(self.signed(gap), less * below.real)
         from_gap = apply("has_div", scaled.proof, below.proof)
         quotient = apply("has_same", from_gap, self.same(less * below.real / below.real, less))
-        self.note(whole, scaled.signs, real_of(whole), apply("proj2", apply(f"log_sign {spelt(scaled.signs)}", law), quotient))
+        self.note(
+            whole, scaled.signs, real_of(whole), apply("proj2", apply(f"log_sign {spelt(scaled.signs)}", law), quotient)
+        )
         signs = self.signed(logs).signs
         known = apply("proj1", apply(f"log_sign {spelt(signs)}", law), self.exact(whole, signs))
         self.note(gap, signs, less * below.real, apply("has_mul", known, below.proof))
@@ -316,13 +339,21 @@ class Valued(Signed):
         facts, known = (a.proof, b.proof, inside, self.exact(length, WEAK, b.real - a.real)), self.page.premise(prior)
         if kind == "mass" and length.top and (mass := self.priors[prior]) is not None:
             p, q = (self.normal(substitute(mass, {"lam": at})) for at in (first, last))
-            real, both = p.real - q.real if turned else q.real - p.real, apply("val_mass", known, *facts, p.proof, q.proof)
+            real, both = (
+                p.real - q.real if turned else q.real - p.real,
+                apply("val_mass", known, *facts, p.proof, q.proof),
+            )
         else:
-            signs, weight = self.signed(length.top).signs, apply("prior_weight" if kind == "mass" else "mixture_weight", known)
+            signs, weight = (
+                self.signed(length.top).signs,
+                apply("prior_weight" if kind == "mass" else "mixture_weight", known),
+            )
             found = apply("area", weight, *facts, self.exact(length, signs, b.real - a.real))
             real, both = real_of(area := ratio.times(-1 if turned else 1)), apply("proj2", found)
             if not length.top:
-                self.valued[kind, prior, start, end] = Value(real, apply("val_same", apply("proj1", both), apply("has_zero", apply("proj1", found))))
+                self.valued[kind, prior, start, end] = Value(
+                    real, apply("val_same", apply("proj1", both), apply("has_zero", apply("proj1", found)))
+                )
                 return ratio
             self.note(area, signs, real, self.stated(apply("proj1", found), signs, real))
             real = Real(f"(- {real.text})") if turned else real
