@@ -12,7 +12,7 @@ from verify.model.reasons import Cases
 from verify.model.symbols import Local
 
 
-@result("appendix-D", "Appendix D", "The bounded betting game", prose=True)
+@result("appendix-D", "Appendix D", "The bounded betting game", prose=True, uses=["uniform-mixture/unit-wealth"])
 def appendix_d() -> Iterator[Claim]:
     yield Claim(
         "regret",

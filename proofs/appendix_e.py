@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Abs, Eq, Expr, Rational, oo
+from sympy import Abs, Eq, Expr, Rational, exp, oo
 from sympy import log as ln
 
 from proofs.explicit import as_printed, mended
@@ -20,17 +20,19 @@ from proofs.notation import (
     lam1,
     lam2,
     lam_star,
+    lam_star_oj,
     lnW_oj,
     lnW_star,
     lnW_star_oj,
     lo,
     m0,
     n,
+    y,
 )
-from proofs.shorthand import LEVEL
+from proofs.shorthand import LEVEL, tangent
 from proofs.theorem_e1 import oj_bound
-from verify.model.claim import Claim, Part, aside, chain, repair, result, step
-from verify.model.reasons import Cases, Cite
+from verify.model.claim import Claim, aside, chain, repair, result, step
+from verify.model.reasons import Cases, Cite, Summed
 from verify.model.symbols import ville
 
 LOSING = (
@@ -152,10 +154,6 @@ def proposition_e4() -> Iterator[Claim]:
     "Remark 5",
     "The Orabona-Jun mixture's regret can be linear",
     prose=True,
-    part=Part(
-        "the gap between the two best bets for every m0, and the linear regret at m0 = 1/2 and 1/1000",
-        "the linear regret at any other m0",
-    ),
 )
 def remark_5() -> Iterator[Claim]:
     ones, rate = [Eq(S, n * (1 - m0))], -ln(m0 * (2 - m0))
@@ -166,7 +164,53 @@ def remark_5() -> Iterator[Claim]:
         by=["oj-prior/below-best"],
     )
     yield Claim("rate", "On a path of ones the gap grows at a positive rate", rate > 0, by=())
-    round_ = ln(1 - lam * (1 - m0))
+    round_, factor = ln(1 - lam * (1 - m0)), 1 - lam * y
+    yield Claim(
+        "linear",
+        "On a path of ones the regret is linear, for every m0",
+        R_oj >= -n * ln(m0 * (2 - m0)),
+        ones,
+        by=["gap", "best", "restricted"],
+    )
+    # The factor of the bet -1/m0 is 0 at X = 0, so we approach that bet from inside.
+    chord = round_ + lam * (1 - m0 - y) / (1 + lam * m0)
+    inside = [lo < lam, lam <= 0]
+    yield aside(
+        "round",
+        "One round, against a one",
+        ln(factor) >= chord,
+        inside,
+        by=[tangent((1 - lam * (1 - m0)) / factor), lam * (1 - m0 - y) / factor >= lam * (1 - m0 - y) / (1 + lam * m0)],
+    )
+    mean = (exp(lnW_star / n) + 1 / m0) / 2
+    nearly = (1 - mean) / (1 - m0)
+    better = [
+        Cite("rule/optimal-robbins", {lam: 0}),
+        ln(exp(lnW_star / n)) >= 0,
+        ln(exp(lnW_star / n)) < ln(1 / m0),
+        exp(lnW_star / n) >= 1,
+        exp(lnW_star / n) < 1 / m0,
+        ln(mean) > ln(exp(lnW_star / n)),
+    ]
+    better += [Summed("round", {lam: nearly}), Cite("rule/optimal-robbins", {lam: nearly})]
+    yield step(
+        "best", "The best log-wealth", lnW_star >= n * ln(1 / m0), ones, by=[Cases(lnW_star < n * ln(1 / m0), better)]
+    )
+    at_best = 1 - lam_star_oj * y
+    below = ln(at_best) <= ln(2 - m0) + at_best / (2 - m0) - 1
+    yield aside("restricted-round", "One round, against the bet -1", below, by=[tangent(at_best / (2 - m0))])
+    yield step(
+        "restricted",
+        "The best in [-1, 1]",
+        lnW_star_oj <= n * ln(2 - m0),
+        ones,
+        by=[
+            Summed("restricted-round"),
+            lam_star_oj * S >= -n * (1 - m0),
+            lnW_star_oj <= n * ln(2 - m0) + (n - lam_star_oj * S) / (2 - m0) - n,
+            (n - lam_star_oj * S) / (2 - m0) <= n,
+        ],
+    )
     for name, null in (("half", Rational(1, 2)), ("small", Rational(1, 1000))):
         family, at = bernoulli(Rational(1), null), f"On paths of ones with m0 = {null}"
         yield Claim(f"linear-{name}", f"{at}, the regret is linear", R_oj >= -n * ln(m0 * (2 - m0)), ones, on=family)

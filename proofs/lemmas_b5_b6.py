@@ -38,7 +38,6 @@ from proofs.notation import (
     x,
     y,
 )
-from proofs.priors import ROBBINS
 from proofs.shorthand import (
     FULL,
     HALF,
@@ -153,6 +152,20 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
     )
 
 
+def near_mass(g: Game, rho: Name, cost: Expr) -> Claim:
+    """The whole of the prior's mass within rho of 0, in place of a rectangle under it."""
+    left, right = (
+        [Cite(g.rule("part"), {a: start, b: end}), Integrated("solvent", over=(lam, start, end))]
+        for start, end in ((-rho, 0), (0, rho))
+    )
+    return aside(
+        "mass",
+        "The mixture keeps the prior's mass near 0",
+        exp(g.lnW) >= exp(-cost) * LL / (2 * lnln(prior_scale / (g.alpha * rho))),
+        by=[Opaque(rho), Antiderivative(g.pi.prior), g.sign, "narrow", "sides", Cases(S > 0, left, right)],
+    )
+
+
 def scale_is_large(share: Expr) -> list[Reason]:
     """Why the iterated logarithms in that bound have a value."""
     return [ln(1 + V) >= 0, ln(beta_u) >= ln(share)]
@@ -218,25 +231,9 @@ def lemma_b5() -> Iterator[Claim]:
     yield step("reciprocal", "The window's width", Eq(1 / (alpha_n * rho), 2 * beta_u / alpha_n * sqrt(1 + V)))
     yield from near_zero(FULL, rho, beta_u, window_offset, window_factor, envelope_scale * beta_u / alpha_n)
 
-    # The whole of the prior's mass within rho of 0, in place of a rectangle under it.
     u = prior_scale / (alpha_n * rho)
     mass = exp(-window_offset) * LL / (2 * lnln(u))
-    for name, given_side, start, end in (("up", S > 0, -rho, 0), ("down", S <= 0, 0, rho)):
-        yield aside(
-            f"mass-{name}",
-            "The mixture keeps the prior's mass near 0",
-            exp(lnW_robbins) >= mass,
-            [given_side],
-            by=[
-                Opaque(rho),
-                Antiderivative(ROBBINS),
-                FULL.sign,
-                "narrow",
-                "sides",
-                Cite(FULL.rule("part"), {a: start, b: end}),
-                Integrated("solvent", over=(lam, start, end)),
-            ],
-        )
+    yield near_mass(FULL, rho, window_offset)
     yield aside(
         "linear",
         "The best log-wealth is at most |lambda*| |S|",
@@ -332,4 +329,14 @@ def lemma_b6() -> Iterator[Claim]:
         weight >= ln(end_weight()),
         given,
         note="By the prior's formula, equality holds with 2 in place of 4. The lemma needs only this inequality.",
+    )
+    exactly = Eq(weight, ln(LL / (2 * L * LL**2)))
+    yield Claim(
+        "weight-exact",
+        "The prior's cost at an end, with 2 for 4",
+        exactly,
+        given,
+        by=(),
+        kind="repair",
+        mends=["weight"],
     )

@@ -7,6 +7,7 @@ from sympy import evaluate
 from proofs import (
     appendices_d_f,
     appendix_e,
+    curvature,
     lemma_b7,
     lemmas_b1_b2,
     lemmas_b3_b4,
@@ -17,6 +18,7 @@ from proofs import (
     section_3,
     section_4,
     section_5,
+    sharper,
     sub_gaussian,
     theorem_e1,
 )
@@ -59,6 +61,9 @@ RESULTS: dict[str, Result] = {
         appendix_e.proposition_e4,
         appendix_e.remark_5,
         appendices_d_f.appendix_f,
+        sharper.sharper_regret,
+        sharper.sharper_drift,
+        curvature.least_regret,
     )
 }
 

@@ -7,7 +7,8 @@ from sympy import log as ln
 
 from proofs.constants import bernstein_linear, bernstein_variance, uniform_offset
 from proofs.families import ville_checks
-from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, x, y
+from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, q, x, y
+from proofs.sharper import drift_bound, in_the_limit, path_wise, uniform_gain
 from proofs.shorthand import FULL, RATIO, SPREAD, Game
 from verify.model.claim import Claim, Part, aside, result, sharpening, step
 from verify.model.reasons import Cases, Cite, Integrated, Summed
@@ -51,8 +52,8 @@ def cover(g: Game) -> Iterator[Claim]:
     "Theorem 3.1",
     "The uniform mixture has regret at most ln(1 + n) + 1",
     part=Part(
-        "the regret bound",
-        "the strong law, which is about infinite paths, and that its event has measure one",
+        "the regret bound, and the path-wise strong law as a bound at every n and the limit of that bound",
+        "that the strong law's event has measure one",
     ),
 )
 def theorem_3_1() -> Iterator[Claim]:
@@ -66,6 +67,15 @@ def theorem_3_1() -> Iterator[Claim]:
         lnW_star - ln(1 / (m0 * (1 - m0)) * Integral(W(lam), (lam, lo, hi))) <= bound,
         [n >= 0],
         by=["regret", ln(m0) <= 0, ln(1 - m0) <= 0],
+    )
+
+    yield Claim(
+        "strong-law",
+        "|S|/n tends to 0",
+        in_the_limit(drift_bound(uniform_gain(), n) / n, n, 0),
+        [q > 0],
+        by=["sharper-drift/slln"],
+        note=path_wise("sharper-drift/slln", "n, and q for beta_u"),
     )
 
     def witness(drift: Expr, count: Expr) -> Expr:

@@ -41,6 +41,7 @@ from proofs.notation import (
     q,
     x,
 )
+from proofs.sharper import drift_bound, in_the_limit, on_event, path_wise, robbins_gain
 from proofs.shorthand import (
     FULL,
     HALF,
@@ -165,9 +166,8 @@ def limit(name: str, title: str, expr: Expr, drift: Expr, value: Expr, *by: str)
     "Theorem 4.2",
     "The wealth witnesses the strong law and the iterated logarithm",
     part=Part(
-        "the bounds at each n that its proof displays, and the limits of their right sides",
-        "the theorem's own conclusions, which are about infinite paths: the eventual regret bound, the strong law, "
-        "the iterated logarithm, and that their event has measure one",
+        "its three path-wise conclusions, each as a bound at every n and the limit of that bound",
+        "that their event has measure one",
     ),
 )
 def theorem_4_2() -> Iterator[Claim]:
@@ -190,6 +190,28 @@ def theorem_4_2() -> Iterator[Claim]:
     )
     upper = ln(density_factor / LL) + lnln(v) + drift_cost() + 2 * lnlnln(v)
     boundary = sqrt(2 * x * lnln(x))
+
+    drift, shares = drift_bound(robbins_gain()), [p > 0, q > 0]
+    for name, title, ratio, value, by in (
+        ("regret", "The regret is at most ln ln V (1 + o(1))", on_event(FULL, LEVEL) / lnln(V), 1, "sharper/ville"),
+        ("strong-law", "|S|/V tends to 0", drift / V, 0, "sharper-drift/lil"),
+        (
+            "iterated-logarithm",
+            "|S|/sqrt(2 V ln ln V) has upper limit at most 1",
+            drift / sqrt(2 * V * lnln(V)),
+            1,
+            "sharper-drift/lil",
+        ),
+    ):
+        states = in_the_limit(ratio, V, value)
+        yield Claim(
+            name,
+            title,
+            states,
+            shares[: 1 + states.has(q)],
+            by=[by],
+            note=path_wise(by, "V, p for beta_l and q for beta_u"),
+        )
 
     yield limit("far", "In branch 4 the lower bound on the log-wealth diverges", linear, x, oo, "linear")
     yield limit(

@@ -24,6 +24,7 @@ from proofs.notation import (
     hi,
     lam,
     lam_star,
+    lam_star_oj,
     lnW_robbins,
     lnW_star,
     lnW_star_oj,
@@ -176,7 +177,7 @@ def section_5() -> Iterator[Claim]:
         "The uniform mixture's regret is at least of order ln V",
         R_uniform >= HALF * ln(V) - 1,
         [V > 0],
-        by=None,
+        by=["least-regret/proved", ln(beta_u) <= 0],
         note="If every observation equals m0, the regret is 0 for ever. "
         "The sentence is true of paths on which V is of order n.",
     )
@@ -197,7 +198,12 @@ def section_5() -> Iterator[Claim]:
         "The Orabona-Jun growth is suboptimal when |lambda*| > 1",
         lnW_star_oj / n < KL_inf,
         [*some, Abs(lam_star) > 1],
-        by=None,
+        by=[
+            "rule/idle-robbins",
+            Cite("least-regret/parabola", {lam: lam_star_oj}),
+            Cases(lam_star > 0),
+            V * (lam_star_oj - lam_star) ** 2 > 0,
+        ],
         note=why,
     )
     yield Claim(

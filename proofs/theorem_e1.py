@@ -19,7 +19,7 @@ from proofs.explicit import as_printed, growth, mended, shift, shifted
 from proofs.families import ville_checks
 from proofs.lemmas_b1_b2 import half_regret, window_regret
 from proofs.lemmas_b3_b4 import best_bet
-from proofs.lemmas_b5_b6 import near_zero
+from proofs.lemmas_b5_b6 import near_mass, near_zero
 from proofs.notation import (
     R_oj_restricted,
     S,
@@ -141,6 +141,7 @@ def theorem_e1() -> Iterator[Claim]:
     yield from ours(
         near_zero(RESTRICTED, width, Integer(1), Rational(1, 4), Integer(4), envelope_scale), ["favourable"]
     )
+    yield near_mass(RESTRICTED, width, Rational(1, 4))
     yield from branch_proofs(given)
     yield from cover(RESTRICTED)
     yield aside(

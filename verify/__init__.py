@@ -17,6 +17,7 @@ _HOMES = {
     "log_wealth_process": "verify.api.stream",
     "Bettor": "verify.api.stream",
     "check_claim": "verify.api.audit",
+    "sharpest": "verify.api.audit",
     "run_audit": "verify.api.audit",
     "replay": "verify.api.audit",
     "diff": "verify.api.audit",

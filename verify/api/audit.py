@@ -8,8 +8,10 @@ from pathlib import Path
 
 from verify.audit import baseline as baselines
 from verify.audit import certificates, files, run, witness
+from verify.audit import sharpest as best
 from verify.audit.authorship import is_ours, stamped
 from verify.audit.baseline import Comparison
+from verify.audit.constants import names_under
 from verify.audit.model import Effort, Outcome, Report
 from verify.audit.run import Options
 from verify.audit.select import Selection, select
@@ -17,6 +19,7 @@ from verify.audit.workers import Workers, engine
 from verify.errors import InputError
 from verify.language.claims import read_claim
 from verify.language.document import read_document
+from verify.language.spelling import in_ascii
 from verify.model.claim import OWN
 from verify.model.theory import Theory
 from verify.paper import notation, paper
@@ -65,6 +68,29 @@ def check_claim(
         theory = read_document(paper(), claims, [variables] if isinstance(variables, str) else variables)
         claim = read_claim(theory, states, given or "")
         return run.one_claim(claim, Options(theory, seed, effort, _typed(settings)))[0]
+
+
+def sharpest(
+    name: str,
+    states: str,
+    given: str | Sequence[str] = "",
+    *,
+    effort: Effort = "standard",
+    seed: int = 0,
+    settings: Mapping[str, object] | None = None,
+    claims: File | None = None,
+    variables: Sequence[str] = (),
+) -> best.Sharpest:
+    """`verify sharpest`."""
+    with engine():
+        name, values = in_ascii(name).strip(), _typed(settings)
+        if name in values:
+            raise InputError(f"{name} is the constant to be found, so it cannot be set")
+        theory = read_document(paper(), claims, [variables] if isinstance(variables, str) else variables, name)
+        claim = read_claim(theory, states, *([given] if isinstance(given, str) else given))
+        if theory.constants[name] not in names_under(claim):
+            raise InputError(f"the claim does not depend on {name}")
+        return best.sharpest(name, claim, Options(theory, seed, effort, values))
 
 
 def replay(file: File) -> witness.Replay | certificates.Checked:

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from fractions import Fraction
+from functools import cache, partial
 
 from sympy import Basic, E, Expr, Limit, Rational, ceiling, evaluate
 
+from verify.audit.budgets import BUDGETS
 from verify.audit.conclude import cited
 from verify.audit.judge import judge
 from verify.audit.model import ConstantRow
 from verify.audit.priors import check_priors
+from verify.audit.threshold import Bracket, Trials, decimal, narrow
 from verify.errors import InputError
 from verify.language.text import text
 from verify.language.unfold import Problem, Settings, free_names, reads_path, unfold
@@ -22,9 +25,10 @@ from verify.tactics.attempt import attempt, closure
 from verify.tactics.citations import library
 
 FINE, COARSE = 12, 3  # decimals: for a claim about the constant alone, and for any other
+_REFUTING = BUDGETS["statement"]["standard"]
 
 
-def _names(claim: Claim) -> frozenset[Basic]:
+def names_under(claim: Claim) -> frozenset[Basic]:
     """The constants, variables and best bets under it."""
     return frozenset().union(*map(_under, (claim.states, *claim.hypothesis)))
 
@@ -41,7 +45,11 @@ def _under(tree: Basic) -> frozenset[Basic]:
 def _statements(theory: Theory) -> list[Claim]:
     """A document's statements, or else the paper's. One that only lacks an assumption stands in its mended form."""
     known = library(theory)
-    printed = [claim for claim in theory.own or theory.claims.values() if claim.kind == "statement" and not claim.on]
+    printed = [
+        claim
+        for claim in theory.own or theory.claims.values()
+        if claim.kind == "statement" and not claim.on and not claim.states.has(Limit)
+    ]
     mended = [(claim, other) for claim in printed for other in known.mended(claim.id)]
     return [other for claim, other in mended if other.states == claim.states]
 
@@ -90,7 +98,7 @@ def _frontier(
     """The fewest steps at which every claim passes; and the most at which one was seen to fail, with that claim."""
 
     def variables(claim: Claim) -> int:
-        return sum(not isinstance(name, Constant) for name in _names(claim))
+        return sum(not isinstance(name, Constant) for name in names_under(claim))
 
     ordered = sorted(claims, key=lambda claim: (variables(claim), len(claim.by or ())))
     good, bad, binding = 10 ** (FINE - COARSE), 0, None
@@ -131,7 +139,7 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
     constant, known = theory.constants[name], library(theory)
 
     def has(id_: str) -> bool:
-        return constant in _names(known.claims[id_])
+        return constant in names_under(known.claims[id_])
 
     def closes(claim: Claim, value: Expr) -> bool:
         return not attempt(claim, {**settings, name: value}, known, claim.result == OWN).gap
@@ -147,7 +155,7 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
             != "violated"
         )
 
-    statements = [claim for claim in _statements(theory) if has(claim.id) and not claim.states.has(Limit)]
+    statements = [claim for claim in _statements(theory) if has(claim.id)]
     with evaluate(True):
         limit = _limit(constant, settings, lambda value: all(stands(claim, value) for claim in statements))
         scale = _Scale.of(constant, settings, limit)
@@ -171,8 +179,28 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
         binds=binding.id if binding else None,
     )
     if search:
-        _, bad, failing = _frontier(statements, scale, stands)
-        if failing:
-            row.refuted, row.refutes = scale.written(bad), failing.id
-        row.searched_to = scale.written(10 ** (FINE - COARSE))
+        _refute(row, theory, statements, scale, settings, seed)
     return row
+
+
+def _refute(
+    row: ConstantRow, theory: Theory, statements: Sequence[Claim], scale: _Scale, settings: Settings, seed: int
+) -> None:
+    """Find the value nearest to the supported one at which a statement has a certified counterexample."""
+    with evaluate(True):
+        start = Fraction(str(scale.value(10 ** (FINE - COARSE)) / scale.unit))
+        present = Fraction(float(scale.present.doit() / scale.unit)).limit_denominator(10**9)
+    row.searched_to = scale.written(10 ** (FINE - COARSE))
+
+    def problem(claim: Claim, value: Fraction) -> Problem:
+        changed = {**settings, row.name: Rational(value) * scale.unit}
+        check_priors(theory, changed if claim.result == OWN else {})
+        return Problem.of(claim, changed)
+
+    for claim in statements:
+        trials = Trials(partial(problem, claim), seed, None if claim.result == OWN else _REFUTING)
+        if start != present and trials.search(start).verdict == "violated":
+            narrow(trials, bracket := Bracket(start, present), 10**-COARSE)
+            if bracket.refuted:
+                start = bracket.refuted[0]
+                row.refuted, row.refutes = decimal(start) + "*e" * (scale.unit is E), claim.id

@@ -22,6 +22,8 @@ Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same res
 Jobs = Annotated[int | None, Option(metavar="N", help="Use at most N processes.  [default: all cores]")]
 Values = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="What if a constant had this value?")]
 Names = Annotated[Path | None, Option("--claims", metavar="FILE.toml", help="A document of your own.")]
+Given = Annotated[list[str] | None, Option(metavar="CONDITION", help="A hypothesis; may be repeated.")]
+Variables = Annotated[list[str] | None, Option("--var", metavar="NAME", help="A new real variable.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -131,12 +133,12 @@ def constants(
 @app.command(context_settings={"ignore_unknown_options": True})
 def claim(
     states: Annotated[str, Argument(metavar='"LHS <= RHS"', help="Such as 'R_uniform <= ln(n + 1)'.")],
-    given: Annotated[list[str] | None, Option(metavar="CONDITION", help="A hypothesis; may be repeated.")] = None,
+    given: Given = None,
     effort: Effort = "standard",
     seed: Seed = 0,
     values: Values = None,
     claims: Names = None,
-    variables: Annotated[list[str] | None, Option("--var", metavar="NAME", help="A new real variable.")] = None,
+    variables: Variables = None,
     witness: Annotated[Path | None, Option(metavar="FILE", help="Save the counterexample or tightest case.")] = None,
     certificate: Annotated[Path | None, Option(metavar="FILE", help="Save the proof.")] = None,
     as_json: Json = False,
@@ -167,6 +169,35 @@ def claim(
         note(f"No case is involved, so {witness} was not written.")
     show(_json(outcome) if as_json else terminal.one_claim(outcome, own, options.theory))
     _require([outcome.verdict])
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def sharpest(
+    name: Annotated[str, Argument(metavar="NAME", help="The constant, such as C.")],
+    states: Annotated[str, Argument(metavar='"CLAIM"', help="Such as 'R_robbins <= ln(n + 1) + C'.")],
+    given: Given = None,
+    effort: Effort = "standard",
+    seed: Seed = 0,
+    values: Values = None,
+    claims: Names = None,
+    variables: Variables = None,
+    as_json: Json = False,
+) -> None:
+    """Find the best value of a constant in a claim."""
+    from verify.api import audit as api
+    from verify.cli import lines
+
+    found = api.sharpest(
+        name,
+        states,
+        given or (),
+        effort=effort,
+        seed=seed,
+        settings=_values(values),
+        claims=claims,
+        variables=variables or (),
+    )
+    show(_json(found) if as_json else "\n".join(lines.sharpest(found)))
 
 
 @app.command()
@@ -236,6 +267,10 @@ def _options(
     from verify.language.document import read_document
     from verify.paper import paper
 
+    return Options(read_document(paper(), claims, variables), seed, effort, _values(assignments))
+
+
+def _values(assignments: list[str] | None) -> dict[str, str]:
     values: dict[str, str] = {}
     for assignment in assignments or ():
         name, equals, value = (part.strip() for part in assignment.partition("="))
@@ -243,7 +278,7 @@ def _options(
             raise InputError(f"--set takes NAME=VALUE, not {assignment!r}")
         if values.setdefault(name, value) != value:
             raise InputError(f"--set gives {name} two values")
-    return Options(read_document(paper(), claims, variables), seed, effort, values)
+    return values
 
 
 def _json(record: object) -> str:

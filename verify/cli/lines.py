@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from verify.audit.baseline import Comparison
 from verify.audit.certificates import Checked
+from verify.audit.sharpest import Sharpest
 from verify.audit.witness import Replay
 from verify.report.phrases import counted, printable
 
@@ -80,3 +81,24 @@ def export(done: "Export", out: Path) -> Iterator[str]:
     else:
         yield f"Exported {count} to {out}. Rocq has not checked them: add --check, or build them there with"
         yield "  coq_makefile -f _CoqProject -o Check.mk && make -f Check.mk"
+
+
+def sharpest(found: Sharpest) -> Iterator[str]:
+    name, witness = found.name, found.witness
+    if found.sharper:
+        yield f"The {found.sharper} {name} is, the sharper the claim."
+    yield from filter(None, [found.note])
+    path = ", ".join(map(" x ".join, witness.path.items())) if witness else ""
+    case = (
+        [f"m0 = {witness.m0}"] * (bool(path) or witness.m0 != "1/2") + [f"path {path}"] * bool(path) if witness else []
+    )
+    case += map(" = ".join, witness.params.items()) if witness else ()
+    rows = {
+        "refuted": found.refuted and f"{name} = {found.refuted}, by a certified counterexample",
+        "witness": "; ".join(case),
+        "limit": found.limit and f"the worst case appears to be a limit, as {found.limit}",
+        "holds": found.holds and f"{name} = {found.holds}: the search found no counterexample",
+        "proved": f"{name} = {found.proved}" if found.proved else found.holds and "at none of the values tried",
+        "guess": found.guess and f"{name} = {found.guess}, which is only a guess",
+    }
+    yield from (printable(f"{key:9}{value}") for key, value in rows.items() if value)

@@ -41,13 +41,13 @@ class _Entry(_Step, kw_only=True):
     steps: list[str | _Step] = []
 
 
-def read_document(base: Theory, file: str | Path | None, variables: Sequence[str] = ()) -> Theory:
-    """The base, with a file's names and claims, and with more real `variables`."""
+def read_document(base: Theory, file: str | Path | None, variables: Sequence[str] = (), constant: str = "") -> Theory:
+    """The base, with a file's names and claims, and with more real `variables`. `constant` is made one if it is not."""
     if file is None:
-        return _document(base, "", "", tuple(variables)) if variables else base
+        return _document(base, "", "", tuple(variables), constant) if variables or constant else base
     content = read_bytes(file, FILE_BYTES, "claims file")
     try:
-        return _document(base, content.decode("utf-8-sig"), Path(file).name, tuple(variables))
+        return _document(base, content.decode("utf-8-sig"), Path(file).name, tuple(variables), constant)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except (ValueError, RecursionError) as error:
@@ -56,7 +56,7 @@ def read_document(base: Theory, file: str | Path | None, variables: Sequence[str
 
 
 @lru_cache(8)
-def _document(base: Theory, source: str, name: str, variables: tuple[str, ...]) -> Theory:
+def _document(base: Theory, source: str, name: str, variables: tuple[str, ...], constant: str) -> Theory:
     # A decimal stays as typed, since a float would not be exact.
     tables = tomllib.loads(source, parse_float=lambda typed: typed.replace("_", ""))
     for key in tables:
@@ -70,6 +70,9 @@ def _document(base: Theory, source: str, name: str, variables: tuple[str, ...]) 
         declared = msgspec.convert(tables, Declarations)
         entries = msgspec.convert(tables.get("claim", []), list[dict[str, Any]])
         declared.variables = dict.fromkeys(variables, "") | declared.variables
+        if constant and constant not in (*base.constants, *declared.constants):
+            declared.variables.pop(constant, "")
+            declared.constants[constant] = "1"
         theory = extended(base, declared)
     except msgspec.ValidationError as error:
         raise InputError(
@@ -78,7 +81,7 @@ def _document(base: Theory, source: str, name: str, variables: tuple[str, ...]) 
     except Misplaced as error:
         raise InputError(f"{line_of(source, error.table, error.key)}{error}") from None
     own = _claims(theory, entries, source)
-    return replace(theory, recipe=partial(_document, base, source, name, variables), title=title, own=own)
+    return replace(theory, recipe=partial(_document, base, source, name, variables, constant), title=title, own=own)
 
 
 def line_of(source: str, table: str, key: str = "", nth: int = 0) -> str:

@@ -48,6 +48,8 @@ def simplified(
             return between(wealth.args[0], lambda u, v: Mixed(Weight(settle(density.prior)), u, v))
         case [W() as wealth]:
             return between(wealth.args[0], lambda u, v: Mixed(Weight(FLAT), u, v) / FLAT.density)
+        case [exp() as growth]:
+            return between(growth.args[0], lambda u, v: exp(v) - exp(u))
         case [Pow() as power] if power.exp == n:
             return between(power.base, lambda u, v: (v ** (n + 1) - u ** (n + 1)) / (n + 1))
     if all(factor.is_Pow and not factor.base.has(variable) and _positive(factor.base) for factor in moving):

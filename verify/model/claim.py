@@ -93,6 +93,8 @@ class Result:
     prose: bool
     build: Callable[[], Iterable[Claim]]
     part: Part | None = None
+    ours: bool = False  # not in the paper
+    uses: Sequence[str] = ()  # claims that it rests on, though no proof cites them
 
     @cached_property
     def claims(self) -> tuple[Claim, ...]:
@@ -113,10 +115,10 @@ class Result:
 
 
 def result(
-    label: str, name: str, title: str, prose: bool = False, part: Part | None = None
+    label: str, name: str, title: str, prose: bool = False, **rest: Any
 ) -> Callable[[Callable[[], Iterable[Claim]]], Result]:
     """Make a result of a function that yields its claims. SymPy simplifies nothing that the function builds."""
-    return lambda build: Result(label, name, title, prose, build, part)
+    return lambda build: Result(label, name, title, prose, build, **rest)
 
 
 def step(name: str, title: str, states: Basic, given: Sequence[Basic] = (), **rest: Any) -> Claim:

@@ -71,7 +71,12 @@ def primitive(at: Valued, side: Term, name: str, start: Term, end: Term, whole: 
     leaves: list[Term] = []
 
     def shape(term: Term) -> str:
-        if isinstance(term, tuple) and term[0] == "*" and term not in densities and name in names(term):
+        if (
+            isinstance(term, tuple)
+            and term[0] == "*"
+            and term not in densities
+            and (name in names(term) or not densities.keys().isdisjoint(term))
+        ):
             return reduce("(Mul {} {})".format, map(shape, term[1:]))
         leaves.append(term)
         return f"x{len(leaves) - 1}"
@@ -116,7 +121,7 @@ def _of_kind(
         proof = apply("@p_substitute", *all_, node("_"), through, _affine(at, inner, name), proof)
         return ("+", ("if", ("==", slope, 0), level, over(value, slope)), ("*", 0, a)), proof
 
-    wealth = ("exp", ("f", name))
+    wealth, rising = ("exp", ("f", name)), (("exp", "lam'"), minus(("exp", "b'"), ("exp", "a'")), node("@p_exp"))
     match factors:
         case [density] | [_, density] if density in densities and factors[:-1] in ([], [wealth]):
             kind = "mixed" if factors[1:] else "mass"
@@ -128,6 +133,8 @@ def _of_kind(
             flat, outer = prior_of(FLAT), ("exp", ("f", "lam'"))
             head = apply("@p_flat", at.formula(outer, "lam'"), at.formula(flat[3]))
             return substituted(bet, outer, over(("mixed", flat, "a'", "b'"), flat[3]), head)
+        case [("exp", exponent)]:
+            return substituted(exponent, *rising)
         case [("^", base, ("sum", 1) as n)]:
             more = ("+", n, 1)
             head = node("(fun s e : X => @p_power _ s e {})", at.shown((">=", n, 0)))
@@ -137,7 +144,7 @@ def _of_kind(
     exponent = ("+", *(("*", part[2], ("ln", part[1])) for part in factors))
     each = (apply("@t_power", at.formula(part[1]), at.formula(part[2], name)) for part in factors)
     through = reduce(lambda a, b: apply("t_mul", a, b), each)
-    return substituted(exponent, ("exp", "lam'"), minus(("exp", "b'"), ("exp", "a'")), node("@p_exp"), through)
+    return substituted(exponent, *rising, through)
 
 
 def vanishes(at: Valued, term: Term, name: str, value: Term) -> Node:

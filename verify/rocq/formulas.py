@@ -13,7 +13,8 @@ PRELUDE = ("Definitions", "Arithmetic", "Bets", "Calculus", "Integrals", "Enclos
 _KEYWORDS = (
     "as at by cofix else end exists exists2 fix for forall fun if in is let match mod return then using where with"
 )
-_LIBRARY = "Prop Set SProp Type True False False_ind I R X Z PI Rabs Rmin conj eq_refl exp exp_0 game ln nil or_introl or_intror proj1 proj2 sqrt"
+_LIBRARY = "Prop Set SProp Type True False R X Z PI Rabs Rmin exp exp_0 game ln pow2_abs sqrt cons nil"
+_LOGIC = "False_ind conj eq_refl or_ind or_introl or_intror proj1 proj2"
 _FUNCTIONS = {"ln": "Ln", "exp": "Exp", "abs": "Abs", "min": "Min", "max": "Max"}
 _FUNCTIONS |= {head: head for head in ("f", "best", "solvent")}
 _ATOM, _CALL, _POWER, _NEGATION, _PRODUCT, _SUM, _RELATION, _JUNCTION = 0, 10, 30, 35, 40, 50, 70, 80
@@ -30,14 +31,20 @@ def prelude(name: str) -> str:
 @cache
 def _taken() -> frozenset[str]:
     declared = re.findall(r"(?:Definition|Lemma|Theorem|Fixpoint|Notation) (\w+)", "".join(map(prelude, PRELUDE)))
-    return frozenset([*declared, *f"{_KEYWORDS} {_LIBRARY} Val MinusInf NoValue Game Signs path bounded".split()])
+    return frozenset(
+        [*declared, *f"{_KEYWORDS} {_LIBRARY} {_LOGIC} Val MinusInf NoValue Game Signs path bounded".split()]
+    )
 
 
 def identifier(name: str) -> str:
     """Different names give different identifiers, and none hides one of the prelude's or of a proof's."""
     plain = re.sub(r"[^A-Za-z0-9_]", lambda found: f"'{ord(found[0]):x}'", name)
     plain = plain if plain[0].isalpha() else f"x''{plain}"
-    return f"{plain}'" if plain in _taken() or re.fullmatch(r"(h|fact|step|link)\d+", plain) else plain
+    return (
+        f"{plain}'"
+        if plain in _taken() or re.fullmatch(r"(h|fact|step|link|says)\d+|(Claim|Exists)_.*", plain)
+        else plain
+    )
 
 
 def free_names(term: Term) -> frozenset[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
+from typing import NamedTuple
 
 
 @dataclass(eq=False)
@@ -16,6 +17,7 @@ class Node:
     free: frozenset["Node"]  # the variables and hypotheses that it depends on
     binds: tuple["Node", ...] = ()
     named: bool = False  # even if it is used once
+    case: bool = False  # a lambda that nothing is lifted out of: Rocq's time is quadratic in the names in scope
 
 
 @lru_cache(200_000)
@@ -37,11 +39,20 @@ def binder(kind: Node, name: str = "") -> Node:
     return found
 
 
-def function(binders: Sequence[Node], body: Node) -> Node:
+def function(binders: Sequence[Node], body: Node, case: bool = False) -> Node:
     """It may bind what an outer function binds. All that depends on that is then printed again inside it."""
     if not binders:
         return body
-    return Node("", (body,), body.free.union(*(each.free for each in binders)) - set(binders), tuple(binders))
+    return Node(
+        "", (body,), body.free.union(*(each.free for each in binders)) - set(binders), tuple(binders), case=case
+    )
+
+
+class _Scope(NamedTuple):
+    binds: tuple[Node, ...]
+    case: bool
+    names: dict[Node, str]
+    lets: list[str]
 
 
 def printed(root: Node) -> str:
@@ -50,27 +61,33 @@ def printed(root: Node) -> str:
         for part in (*(one := pending.pop()).parts, *one.binds):
             uses[part] += 1
             pending += [part] * (uses[part] == 1)
-    Scope = tuple[tuple[Node, ...], dict[Node, str], list[str]]  # its binders, its names and its lets
 
-    def reference(one: Node, scopes: list[Scope]) -> str:
-        depth = max((k for k, scope in enumerate(scopes) if not one.free.isdisjoint(scope[0])), default=0)
-        _, known, lets = scopes[depth]
-        if one in known:
-            return known[one]
-        text = written(one, scopes[: depth + 1])
+    def reference(one: Node, scopes: list[_Scope]) -> str:
+        first = max((k for k, scope in enumerate(scopes) if not one.free.isdisjoint(scope.binds)), default=0)
+        for scope in scopes[first:]:
+            if one in scope.names:
+                return scope.names[one]
+        scopes = scopes[: 1 + max(first, *(k for k, scope in enumerate(scopes) if scope.case))]
+        text = written(one, scopes)
         if one.named or (uses[one] > 1 and len(text) > 12):
-            known[one] = f"h{next(numbers)}"
-            lets.append(f"let {known[one]} := {text} in\n")
-        return known.get(one, text)
+            scopes[-1].names[one] = name = f"h{next(numbers)}"
+            scopes[-1].lets.append(f"let {name} := {text} in\n")
+        return scopes[-1].names.get(one, text)
 
-    def written(one: Node, scopes: list[Scope]) -> str:
+    def written(one: Node, scopes: list[_Scope]) -> str:
         if not one.binds:
             return one.text.format(*(reference(part, scopes) for part in one.parts))
-        inner: Scope = (one.binds, {each: each.text or f"h{next(numbers)}" for each in one.binds}, [])
-        types = (f"({inner[1][each]} : {written(each.parts[0], [*scopes, inner])})" for each in one.binds)
-        head, body = " ".join(types), reference(one.parts[0], [*scopes, inner])
-        return f"(fun {head} =>\n{''.join(inner[2])}{body})"
+        inner = _Scope(one.binds, one.case, {each: each.text or f"h{next(numbers)}" for each in one.binds}, [])
+        types = " ".join(f"({inner.names[each]} : {bare(each.parts[0], [*scopes, inner])})" for each in one.binds)
+        body = reference(one.parts[0], [*scopes, inner])
+        return f"(fun {types} =>\n{''.join(inner.lets)}{body})"
 
-    outer: Scope = ((), {}, [])
+    def bare(kind: Node, scopes: list[_Scope]) -> str:
+        """A binder's type stands before the lets of its own lambda."""
+        return kind.text.format(
+            *(reference(p, scopes) if p.named or p in p.free else bare(p, scopes) for p in kind.parts)
+        )
+
+    outer = _Scope((), True, {}, [])
     body = reference(root, [outer])
-    return "".join(outer[2]) + body
+    return "".join(outer.lets) + body

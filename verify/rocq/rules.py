@@ -82,7 +82,7 @@ class Replay(Valued):
             bet = goal[2][1]
             premises = inner.is_real(bet), inner.is_real(goal[1]), inner.shown(allowed(bet))
             proof = apply("ruin", *premises, function([inner.solvent], proof))
-        self.inner.append(function(supposed, proof))
+        self.inner.append(function(supposed, proof, case=True))
 
     def because(self, condition: Term, proof: Node, surely: bool = True) -> None:
         if condition[0] == "and":

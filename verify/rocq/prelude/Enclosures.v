@@ -39,4 +39,15 @@ Ltac on_interval := let x := fresh "x" in intros x ?; first [eapply lt_intro | e
 Lemma between (P : X -> Prop) a l u lo hi : lo = Val l -> hi = Val u -> real a -> Le lo a -> Le a hi ->
   (forall x : R, l <= x <= u -> P x) -> P a.
 Proof. intros -> -> -> ? ? H; now apply H. Qed.
-Ltac reorder := intros; values; unfold Mul, on2, on1; try reflexivity; f_equal; ring.
+Ltac reorder := intros; values; with_strategy transparent [Mul] (unfold Mul, on2, on1); try reflexivity; f_equal; ring.
+
+Arguments g_mul_left [up F c] _ a.
+Arguments g_mul_right [up F c] _ a.
+Arguments a_add_left [F D] _ c.
+Arguments a_add_right [F D] _ c.
+Arguments a_mul_left [F D] _ c.
+Arguments a_mul_right [F D] _ c.
+Arguments p_scale [F s e I] _ c.
+
+(** A generated proof never computes with these, and comparing terms is far quicker if they stay folded. *)
+Global Opaque Add Mul Pow Power Ln Exp Abs Min Max Lt Le Eq Ne when total integral has the.
