@@ -35,7 +35,7 @@ def appendix_d() -> Iterator[Claim]:
         "No bet on offer loses more than its stake",
         1 - lam * y >= 0,
         [lo <= lam, lam <= hi],
-        by=[Cases(lam >= 0)],
+        by=[],
     )
     played = Local(
         "played",
@@ -66,7 +66,7 @@ def _other_bounds() -> Iterator[Claim]:
         "With mean z, the bets on offer keep the wealth non-negative",
         1 - lam * (x - z) >= 0,
         [*given, -a <= x, x <= b, least <= lam, lam <= most],
-        by=[Cases(lam >= 0)],
+        by=[],
     )
     yield Claim(
         "above", "A larger bet can lose more than its stake", 1 - lam * (b - z) < 0, [*given, lam > most], by=()

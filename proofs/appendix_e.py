@@ -57,7 +57,10 @@ def lemma_e2() -> Iterator[Claim]:
         "The bets in [-1, 1]",
         f(lam) <= bound,
         [lam >= -1, lam <= 1],
-        by=[gain, "rule/optimal-oj", lnW_star_oj <= bound],
+        by=[
+            gain,
+            "rule/optimal-oj",
+        ],
     )
     yield step(
         "convex",
@@ -87,7 +90,10 @@ def lemma_e2() -> Iterator[Claim]:
             title,
             divided,
             [*given, *gains],
-            by=[Cases(Eq(lam, end)), *(["concave-1", "share-1"] if k == 1 else [concave]), f(end) >= share * f(lam)],
+            by=[
+                Cases(Eq(lam, end)),
+                *(["concave-1", "share-1"] if k == 1 else [concave]),
+            ],
             note=LOSING,
         )
         yield step(
@@ -100,9 +106,6 @@ def lemma_e2() -> Iterator[Claim]:
                 gain,
                 f"divided-{k}",
                 Cite("rule/optimal-oj", {lam: end}),
-                f(end) / share <= lnW_star_oj / share,
-                lnW_star_oj / share <= bound,
-                bound >= 0,
             ],
         )
 
@@ -206,14 +209,20 @@ def remark_5() -> Iterator[Claim]:
         ones,
         by=[
             Summed("restricted-round"),
-            lam_star_oj * S >= -n * (1 - m0),
             lnW_star_oj <= n * ln(2 - m0) + (n - lam_star_oj * S) / (2 - m0) - n,
             (n - lam_star_oj * S) / (2 - m0) <= n,
         ],
     )
     for name, null in (("half", Rational(1, 2)), ("small", Rational(1, 1000))):
         family, at = bernoulli(Rational(1), null), f"On paths of ones with m0 = {null}"
-        yield Claim(f"linear-{name}", f"{at}, the regret is linear", R_oj >= -n * ln(m0 * (2 - m0)), ones, on=family)
+        yield Claim(
+            f"linear-{name}",
+            f"{at}, the regret is linear",
+            R_oj >= -n * ln(m0 * (2 - m0)),
+            ones,
+            on=family,
+            by=["linear"],
+        )
         bet = replace(family, params={lam: Rational(-3, 2)})
         yield step(f"wealth-{name}", f"{at}: a bet's log-wealth", Eq(f(lam), n * round_), ones, on=bet, by=None)
         yield step(f"best-{name}", f"{at}: the best log-wealth", Eq(lnW_star, n * ln(1 / m0)), ones, on=family, by=None)

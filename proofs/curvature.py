@@ -52,7 +52,6 @@ def least_regret() -> Iterator[Claim]:
             Cases(m0 <= HALF),
             "area",
             Cite("rule/split", {a: lo, x: lam_star, b: hi}),
-            exp(lnW_uniform) <= best * (beta_u * (2 * area) / sqrt(V)),
             ln(exp(lnW_uniform)) <= ln(best * (beta_u * (2 * area) / sqrt(V))),
         ],
     )
@@ -83,7 +82,11 @@ def least_regret() -> Iterator[Claim]:
                 "The wealth lies below a tangent of that parabola",
                 W(lam) <= best * exp(slope**2 / 2 - slope * u),
                 [V > 0, lo < lam, lam < hi],
-                by=[Cases(lam >= 0), "parabola", (u - slope) ** 2 >= 0, f(lam) <= top],
+                by=[
+                    Cases(lam >= 0),
+                    "parabola",
+                    (u - slope) ** 2 >= 0,
+                ],
             )
         (start, stop), far = (lam_star, end)[::way], way * rate * (end - lam_star)
         near, rest = (Integral(W(lam), (lam, *ends)) for _, *ends in pieces)
@@ -102,7 +105,6 @@ def least_regret() -> Iterator[Claim]:
             Integral(W(lam), (lam, start, stop)) <= 2 * unit * top - 4 * unit * at_knee / 3,
             [V > 0],
             by=[
-                Cases(m0 <= HALF),
                 start <= knee,
                 knee <= stop,
                 Cite("rule/split", {a: start, x: knee, b: stop}),

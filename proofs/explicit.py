@@ -76,10 +76,7 @@ def shift_lemma() -> Iterator[Claim]:
         by=[
             *logs,
             ln(a) <= ln(p * sqrt(z)),
-            ln(p) * (ln(z) - E) >= 0,
-            ln(a) <= k * ln(z),
             lnln(a) <= ln(k * ln(z)),
-            ln(k) * (lnln(z) - 1) >= 0,
             lnlnln(a) <= ln((1 + ln(k)) * lnln(z)),
         ],
     )

@@ -1,7 +1,7 @@
 """The report's figures about the whole paper."""
 
 from proofs.notation import R_aggregate, R_oj, R_robbins, R_uniform, lam_star_oj
-from verify.model.figures import BranchMap, CitationGraph, GrowthChart, RegretChart, SlackChart
+from verify.model.figures import BoundChart, BranchMap, CitationGraph, GrowthChart, RegretChart, SlackChart
 
 _REGRETS = {"uniform": R_uniform, "modified Robbins": R_robbins, "Orabona-Jun": R_oj, "aggregate": R_aggregate}
 
@@ -18,6 +18,13 @@ FIGURES = {
         "three stay near ln ln n. On the path of all ones the Orabona-Jun regret is linear and leaves the frame, "
         "while the other three stay near ln n. The modified Robbins mixture and the aggregate do well on both.",
         _REGRETS,
+    ),
+    "sharper": BoundChart(
+        "The modified Robbins mixture's regret, the paper's bound and ours",
+        "The paths are coins whose S is 1.2 standard deviations from 0. The paper's bound grows like the inverse "
+        "square of m0 as m0 falls. Ours, which is not in the paper, stays within a few nats of the regret.",
+        R_robbins,
+        {"Theorem 4.1": branches("4.1"), "our bound": ["sharper/regret"]},
     ),
     "slack": SlackChart(
         "Each branch's slack against V",
@@ -45,7 +52,6 @@ FIGURES = {
     "dependencies": CitationGraph(
         "What rests on what",
         "An arrow runs from a result to one whose proof cites one of its statements; arrows that follow from others "
-        "are left out. The mark and the colour give each result's verdict. A heavy border means that a statement "
-        "fails as printed, and a dashed one that only a step of the proof does.",
+        "are left out. Each box gives a result's verdict and leads to it. A dashed border marks a gap in the proof.",
     ),
 }

@@ -6,6 +6,8 @@ from sympy import Abs, And, Eq, Expr, Min, Piecewise, Rational, sqrt
 from sympy import log as ln
 
 from proofs.constants import (
+    bernstein_linear,
+    bernstein_variance,
     bet_curvature,
     bet_shrinkage,
     branch_ratio,
@@ -71,9 +73,6 @@ def lemma_b7() -> Iterator[Claim]:
             "setting",
             "B.3/bet-above",
             (1 - 2 * beta_l) ** 2 >= 0,
-            beta_n * beta_l <= Rational(1, 4),
-            beta_n * RATIO <= beta_n * beta_l / branch_ratio,
-            beta_n * RATIO <= Rational(1, 20),
             size <= RATIO / (1 - beta_n * RATIO),
             RATIO / (1 - beta_n * RATIO) <= RATIO + Rational(20, 19) * beta_n * RATIO**2,
         ],
@@ -97,8 +96,6 @@ def lemma_b7() -> Iterator[Claim]:
             "interior",
             "B.3/moved",
             Abs(S) <= V / (2 * branch_ratio),
-            Abs(S) ** 2 <= (V / (2 * branch_ratio)) ** 2,
-            drift_threshold * V <= (V / (2 * branch_ratio)) ** 2,
         ],
     )
     yield from regret_proof(bound, prior_cost, tail)
@@ -121,7 +118,6 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             ">=",
             alpha_n / (bet_shrinkage * alpha_n + sqrt(V / drift_threshold)),
             "The drift is large",
-            V / Abs(S) <= sqrt(V / drift_threshold),
         ),
         (">=", alpha_n / (2 * (1 + sqrt(V))), "Rounded"),
         added=added,
@@ -147,7 +143,6 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             HALF + ln(size / rho_n) + prior_cost + tail,
             "Equation (20)",
             "scaled",
-            FULL.near >= alpha_n / (2 * (1 + sqrt(V))),
             envelope_rises(u, drift_scale(alpha_n)),
         ),
         added=added,
@@ -190,8 +185,6 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             2 * Abs(S) / V,
             "The bound on the best bet",
             "bet",
-            bet_curvature * beta_n * RATIO <= 1,
-            bet_curvature * beta_n * RATIO**2 <= RATIO,
         ),
         ("<=", 2 * fifth, "The drift is moderate"),
         added=added,
@@ -206,12 +199,15 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             2 * Abs(S) / (V * (1 - 2 * fifth)),
             "The margin is at least 3/5",
             "twice",
-            FULL.near <= 2 * fifth,
-            size / margin <= size / (1 - 2 * fifth),
         ),
         ("==", 10 * Abs(S) / (3 * V), "The same, simplified"),
         added=added,
         by=["setting"],
+    )
+    yield aside(
+        "rounding",
+        "The constant in the last line of Case 2",
+        Rational(10, 3) ** 2 * (bernstein_linear / (2 * branch_ratio) + bernstein_variance) <= drift_factor**2,
     )
     split = 10 * Abs(S) / (3 * sqrt(SPREAD)) * (sqrt(SPREAD) / sqrt(V))
     yield from chain(
@@ -231,8 +227,7 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             "<=",
             bound,
             "Case 2: the drift is moderate",
-            Abs(S) <= V / (2 * branch_ratio),
-            ln(split) <= ln(drift_cost()),
+            "rounding",
         ),
         added=added,
         by=["setting"],

@@ -68,10 +68,6 @@ def bet_proof() -> Iterator[Claim]:
         added=added,
         by=[
             *apart,
-            1 / beta_l >= 1 / (1 - m0),
-            1 / (1 - m0) >= 1,
-            inverse / 2 - 1 > 1 / (1 - m0),
-            (inverse / 2 - 1 + HALF * radical) / beta_n >= inverse / 2 - 1,
         ],
     )
     yield aside(
@@ -81,9 +77,6 @@ def bet_proof() -> Iterator[Claim]:
         [*given, *added],
         by=[
             *apart,
-            1 / alpha_n >= 1,
-            inverse / 2 - 1 > 1 / alpha_n,
-            (inverse / 2 - 1 + HALF * radical) / beta_n >= inverse / 2 - 1,
         ],
     )
     yield aside(
@@ -107,7 +100,6 @@ def bet_proof() -> Iterator[Claim]:
             "interior",
             "B.3/upper",
             "B.5/largest",
-            1 / alpha_n > 0,
             Cite("quadratic", {x: inverse, z: FULL.far}),
         ),
         (

@@ -165,7 +165,10 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         "Each factor in the window is at least the margin",
         y**2 / Min(here, there) ** 2 <= y**2 / margin**2,
         [*within, *moving],
-        by=[*cases, Cases(here <= there), here >= margin, there >= margin],
+        by=[
+            *cases,
+            Cases(here <= there),
+        ],
     )
     yield step(
         "taylor",
@@ -198,7 +201,11 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         "The wealth across the window",
         W(lam) * g.pi(lam) >= exp(f(best)) * kept * g.pi(lam),
         strictly,
-        by=[*cases, "height", f(lam) >= f(best) - loss, W(lam) >= exp(f(best)) * kept],
+        by=[
+            *cases,
+            "height",
+            f(lam) >= f(best) - loss,
+        ],
     )
     radial = Cite(g.prior("radial"), {lam1: lam, lam2: best})
     yield aside("heavy", "The prior across the window", g.pi(lam) >= g.pi(best), strictly, by=[*cases, radial])

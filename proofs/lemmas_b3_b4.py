@@ -19,13 +19,18 @@ def best_bet(g: Game) -> Iterator[Claim]:
     at_zero = Cite(g.rule("first-order"), {lam: 0})
     yield aside("slope", "The derivative at the best bet", Eq(df(best), -S - best * weights))
     yield aside("weight-least", "The largest factor", y**2 / factor >= y**2 / (1 + g.far), by=[g.sign])
-    yield aside("opposed", "The best bet opposes S", best * S <= 0, by=[g.signs, "slope", at_zero])
+    yield aside("opposed", "The best bet opposes S", best * S <= 0, by=["slope", at_zero])
     yield sharpening(
         "bet-above",
         "The upper bound on the best bet without its square, at the ends too",
         Abs(best) <= RATIO * (1 + g.far),
         [V > 0],
-        by=[g.signs, "slope", at_zero, Summed("weight-least"), Abs(best) * weights <= Abs(S)],
+        by=[
+            g.signs,
+            "slope",
+            at_zero,
+            Summed("weight-least"),
+        ],
     )
     yield sharpening(
         "bet-below",
@@ -34,13 +39,9 @@ def best_bet(g: Game) -> Iterator[Claim]:
         [g.inside, V > 0],
         by=[
             g.signs,
-            Cases(S >= 0),
             "slope",
             g.lemma(2, "stationary"),
             weights <= V / (1 - g.near),
-            Abs(S) <= Abs(best) * weights,
-            Abs(best) * weights <= Abs(best) * V / (1 - g.near),
-            Abs(S) <= Abs(best) * V / (1 - g.near),
         ],
     )
     yield aside(
@@ -83,8 +84,8 @@ def lemma_b3() -> Iterator[Claim]:
 
     factor = 1 - lam_star * y
     most, least = y**2 / Min(1, factor) ** 2, y**2 / Max(1, factor) ** 2
-    yield aside("between-most", "One term of Taylor's remainder", y**2 / factor <= most, by=[Cases(factor >= 1)])
-    yield aside("between-least", "One term of Taylor's remainder", y**2 / factor >= least, by=[Cases(factor >= 1)])
+    yield aside("between-most", "One term of Taylor's remainder", y**2 / factor <= most, by=[])
+    yield aside("between-least", "One term of Taylor's remainder", y**2 / factor >= least, by=[])
     exact = [FULL.signs, Cases(S >= 0), "slope", "B.2/stationary", Summed("between")]
     yield step(
         "taylor-lower", "Taylor's theorem, lower half", size * total(least) <= Abs(S), given, by=exact, note=TAYLOR
@@ -104,7 +105,11 @@ def lemma_b3() -> Iterator[Claim]:
             f"Case {k}: the sign of S",
             drift,
             case,
-            by=["opposed", "rule/idle-robbins", "bet-above", Cases(S >= 0)],
+            by=[
+                "opposed",
+                "rule/idle-robbins",
+                "bet-above",
+            ],
         )
         yield from chain(
             f"factors{k}",
@@ -130,7 +135,6 @@ def lemma_b3() -> Iterator[Claim]:
                 RATIO * (1 + far * size) ** 2,
                 f"Case {k}: the upper bound",
                 "bet-above",
-                RATIO * (1 + far * size) <= RATIO * (1 + far * size) ** 2,
             ),
             added=added,
         )
@@ -143,7 +147,6 @@ def lemma_b3() -> Iterator[Claim]:
             by=[
                 f"case-{k}-squares-1",
                 Cite("expand", {z: near * size}),
-                RATIO * (1 - near * size) ** 2 >= RATIO * (1 - bet_shrinkage * near * size),
             ],
         )
         solved = size >= Abs(S) / (V + bet_shrinkage * near * Abs(S))
@@ -179,7 +182,9 @@ def lemma_b4() -> Iterator[Claim]:
         "One term of the second derivative",
         y**2 / (1 - lam * y) ** 2 >= y**2 / (1 + Abs(lam)) ** 2,
         inner,
-        by=[Cases(lam >= 0), 1 - lam * y <= 1 + Abs(lam)],
+        by=[
+            Cases(lam >= 0),
+        ],
     )
     yield step(
         "concave",
@@ -187,7 +192,10 @@ def lemma_b4() -> Iterator[Claim]:
         ddf(lam) < 0,
         inner,
         added=added,
-        by=[Cases(lam >= 0), Summed("bends"), V / (1 + Abs(lam)) ** 2 > 0],
+        by=[
+            Cases(lam >= 0),
+            Summed("bends"),
+        ],
     )
     yield step("origin", "The derivative at 0", Eq(df(0), -S))
 
@@ -224,7 +232,6 @@ def lemma_b4() -> Iterator[Claim]:
                 "<=",
                 1 + far / near,
                 f"{at}: the largest factor",
-                1 - lam * y <= 1 + Abs(lam) * far,
                 Abs(lam) * far <= far / near,
             ),
             ("==", 1 / near, f"{at}: the same, simplified"),

@@ -50,7 +50,6 @@ from proofs.shorthand import (
     envelope_rises,
     lnln,
     lnlnln,
-    tangent,
 )
 from verify.model.claim import Claim, aside, chain, repair, result, sharpening, step
 from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
@@ -64,7 +63,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
     side = [Opaque(rho), Cases(S <= 0), "narrow"]
     agree = [*side, g.signs, g.lemma(3, "opposed"), *g.ends, g.rule("idle"), g.lemma(3, "bet-above")]
     small = [-lam * S >= 0, Abs(lam) <= rho]
-    yield aside("narrow", "The window is inside the interval", rho <= 1, by=[sqrt(1 + V) >= 1])
+    yield aside("narrow", "The window is inside the interval", rho <= 1, by=[])
     by_bet = Piecewise((rho / 2, g.best >= 0), (-rho, True))
     yield step("sides", "The two descriptions of the window agree", Eq(start, by_bet), by=agree)
     yield step(
@@ -78,10 +77,12 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
             "<=",
             rho * reach,
             "The largest stake",
-            Abs(lam) * Abs(y) <= Abs(lam) * reach,
-            Abs(lam) * reach <= rho * reach,
         ),
-        ("<=", HALF, "The largest stake is at most 1/2", sqrt(1 + V) >= 1),
+        (
+            "<=",
+            HALF,
+            "The largest stake is at most 1/2",
+        ),
         by=[Abs(y) <= reach],
     )
     yield step(
@@ -97,7 +98,11 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         f(lam),
         (">=", -lam * S - lam**2 * V, "Summed over the path", Summed("round")),
         (">=", -(lam**2) * V, "The bet opposes S"),
-        (">=", -(rho**2) * V, "The bet is small", Abs(lam) ** 2 <= rho**2),
+        (
+            ">=",
+            -(rho**2) * V,
+            "The bet is small",
+        ),
         (">=", -(1 / (4 * reach**2)), "The choice of rho"),
         (">=", -cost, "A constant"),
         by=[Opaque(rho), "stake", "round"],
@@ -108,7 +113,12 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "The wealth of a small bet that opposes S",
         W(lam) * g.pi(lam) >= kept * g.pi(lam),
         [*small, Ne(lam, 0)],
-        by=[Opaque(rho), "narrow", "stake", "floor", f(lam) >= -cost, W(lam) >= kept],
+        by=[
+            "narrow",
+            "stake",
+            "floor",
+            f(lam) >= -cost,
+        ],
     )
     outer = Piecewise((g.pi(rho), S <= 0), (g.pi(-rho), True))
     radial = [
@@ -143,9 +153,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         by=[
             *side,
             "origin",
-            ln(1 + V) >= 0,
             ln(exp(g.lnW)) >= ln(least),
-            u <= v,
             ln(reach) >= ln(g.alpha),
             envelope_rises(u, v),
         ],
@@ -162,7 +170,7 @@ def near_mass(g: Game, rho: Name, cost: Expr) -> Claim:
         "mass",
         "The mixture keeps the prior's mass near 0",
         exp(g.lnW) >= exp(-cost) * LL / (2 * lnln(prior_scale / (g.alpha * rho))),
-        by=[Opaque(rho), Antiderivative(g.pi.prior), g.sign, "narrow", "sides", Cases(S > 0, left, right)],
+        by=[Antiderivative(g.pi.prior), g.sign, "narrow", "sides", Cases(S > 0, left, right)],
     )
 
 
@@ -202,7 +210,7 @@ def lemma_b5() -> Iterator[Claim]:
         by=widening(),
     )
 
-    yield step("tangent", "The logarithm is below its tangent", ln(1 - x) <= -x, [x < 1], by=[tangent(1 - x)])
+    yield step("tangent", "The logarithm is below its tangent", ln(1 - x) <= -x, [x < 1], by=[])
     yield step("largest", "The largest factor", 1 + FULL.far <= 1 / alpha_n, by=[FULL.sign])
     yield from chain(
         "best",
@@ -246,16 +254,11 @@ def lemma_b5() -> Iterator[Claim]:
         R_robbins <= peak_factor / alpha_n + window_offset + ln(2 / LL) + lnlnln(u),
         [SMALL_DRIFT],
         by=[
-            Opaque(rho),
-            Cases(S > 0),
             "narrow",
             "linear",
             "largest",
             "B.3/bet-above",
-            RATIO * (1 + FULL.far) <= RATIO / alpha_n,
-            size <= RATIO / alpha_n,
             size * Abs(S) <= S**2 / (alpha_n * V),
-            S**2 / (alpha_n * V) <= peak_factor / alpha_n,
             "mass",
             ln(exp(lnW_robbins)) >= ln(mass),
         ],
@@ -303,7 +306,10 @@ def lemma_b6() -> Iterator[Claim]:
         "V is bounded",
         V <= drift_threshold * lam_star**2,
         given,
-        by=["drift", (V / size) ** 2 <= Abs(S) ** 2, (V / size) ** 2 <= drift_threshold * V],
+        by=[
+            "drift",
+            (V / size) ** 2 <= Abs(S) ** 2,
+        ],
     )
     yield from chain(
         "constant",
@@ -316,7 +322,6 @@ def lemma_b6() -> Iterator[Claim]:
             "best",
             "variance",
             Abs(S) ** 2 <= (2 * size) ** 2,
-            Abs(S) <= 2 * size,
             size * Abs(S) <= 2 * size**2,
         ),
         ("<=", 1 / alpha_n**2, "The best bet is at an end"),

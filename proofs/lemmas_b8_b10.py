@@ -47,7 +47,7 @@ from proofs.shorthand import (
     tangent,
 )
 from verify.model.claim import Claim, chain, result, step
-from verify.model.reasons import Cases, Cite, Slope, Summed
+from verify.model.reasons import Cases, Cite, Summed
 from verify.model.symbols import Local, ville
 
 
@@ -83,7 +83,6 @@ def corollary_b8() -> Iterator[Claim]:
                 "B.7/setting",
                 "ville",
                 1 + sqrt(V) <= sqrt(2 * (1 + V)),
-                (1 + sqrt(V)) / alpha_n <= (1 + sqrt(V)) / beta_l,
                 *shifted(u, beta_l, 1 + V),
                 tangent(lnln(1 + V)),
             ],
@@ -93,7 +92,7 @@ def corollary_b8() -> Iterator[Claim]:
 
     score, quarter = Abs(S) / sqrt(SPREAD), Rational(1, 4) * (S**2 / SPREAD)
     parabola = Cite("parabola", {x: score})
-    yield step("parabola", "The logarithm is below a parabola", ln(x) <= x**2 / 4, [x > 0], by=[Slope(x, sqrt(2))])
+    yield step("parabola", "The logarithm is below a parabola", ln(x) <= x**2 / 4, [x > 0], by=[])
     head = LEVEL + drift_offset + ln(drift_factor)
     yield from chain(
         "best",
@@ -177,7 +176,7 @@ def lemma_b9() -> Iterator[Claim]:
         objective(lam) <= objective(tilde),
         small,
         added=added,
-        by=[Cases(lam >= 0), Cases(S >= 0), tangent((1 - Abs(lam)) / (1 - Abs(tilde)))],
+        by=[Cases(lam >= 0), tangent((1 - Abs(lam)) / (1 - Abs(tilde)))],
     )
 
     def pade(size: Expr) -> Expr:
@@ -196,17 +195,18 @@ def lemma_b9() -> Iterator[Claim]:
             ">=",
             -tilde * S + V * ln(1 - Abs(tilde)) + V * Abs(tilde),
             "At the maximiser",
-            Cases(S >= 0),
             Cite("supremum", {lam: tilde}),
         ),
-        ("==", Abs(S) - V * ln(1 + RATIO), "The same, simplified", Cases(S >= 0)),
+        (
+            "==",
+            Abs(S) - V * ln(1 + RATIO),
+            "The same, simplified",
+        ),
         (
             ">=",
             S**2 / SPREAD,
             "The Pade bound",
             Cite("pade", {x: RATIO}),
-            V * ln(1 + RATIO) <= V * pade(RATIO),
-            Abs(S) - V * pade(RATIO) >= S**2 / SPREAD,
         ),
         added=added,
     )
@@ -231,7 +231,7 @@ def lemma_b10() -> Iterator[Claim]:
         "The regret bound, equation (22)",
         R_robbins <= half + cost,
         given,
-        by=[Cases(on_boundary), FULL.sign, *moved, "boundary", "interior", reach >= 1, ln(reach) >= 0],
+        by=[Cases(on_boundary), FULL.sign, *moved, "boundary", "interior", ln(reach) >= 0],
     )
     yield Claim("ville", "The bound on the Ville event", R_robbins <= LEVEL + 2 * cost, event, by=["event"])
 
@@ -278,7 +278,11 @@ def lemma_b10() -> Iterator[Claim]:
             ln(pi_robbins(lam_star)) >= ln(alpha_n / (2 * L * LL)),
             ln(alpha_n) >= ln(beta_l),
         ),
-        ("<=", half + cost, "Case 2: rounded", ln(1 / beta_l) <= ln(reach)),
+        (
+            "<=",
+            half + cost,
+            "Case 2: rounded",
+        ),
         by=[FULL.sign, *moved],
     )
     yield step("rearranged", "Equation (22), rearranged", half <= lnW_robbins + cost, given, by=["regret"])

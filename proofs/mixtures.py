@@ -8,7 +8,7 @@ from sympy import log as ln
 
 from proofs.constants import prior_scale
 from proofs.notation import W, a, b, hi, lam, lam1, lam2, lnW_uniform, lo, m0, pi_uniform
-from proofs.shorthand import FULL, LL, RESTRICTED, Game, L, envelope, lnln, lnlnln
+from proofs.shorthand import FULL, LL, RESTRICTED, Game, L, envelope, lnln
 from verify.model.claim import Claim, aside, repair, result
 from verify.model.game import Density
 from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Slope
@@ -39,7 +39,9 @@ def below_the_best(g: Game, pi: type[Density], lnW: Expr) -> Iterator[Claim]:
         "No bet beats the best one",
         W(lam) * pi(lam) <= exp(g.lnW_star) * pi(lam),
         [g.lo < lam, lam < g.hi, Ne(lam, 0)],
-        by=[g.rule("optimal"), W(lam) <= exp(g.lnW_star)],
+        by=[
+            g.rule("optimal"),
+        ],
     )
     yield aside(
         "below-best",
@@ -107,7 +109,9 @@ def robbins_prior() -> Iterator[Claim]:
         "The iterated logarithms rise",
         envelope(a) <= envelope(b),
         [a > E, a <= b],
-        by=[ln(a) <= ln(b), lnln(a) <= lnln(b), lnlnln(a) <= lnlnln(b)],
+        by=[
+            ln(a) <= ln(b),
+        ],
     )
     yield from robbins(FULL)
 

@@ -57,13 +57,13 @@ EDITORIAL = (
     ),
     Note(
         "Proof of Lemma B.1",
-        "The display for negative bets assumes lambda_1 < 0 and is then used at lambda_1 = 0, where it also holds. "
+        "The display for negative bets assumes lambda_1 < 0 and is then used at lambda_1 = 0, where it is true too. "
         "Equation (14) needs the two wealths to differ.",
     ),
     Note(
         "Proof of Lemma B.7",
-        "The larger root is compared with 1/(1 - m0). For a negative best bet the argument needs 1/m0, which also "
-        "holds.",
+        "The larger root is compared with 1/(1 - m0). For a negative best bet the argument needs 1/m0, which is true "
+        "too.",
     ),
     Note(
         "Proof of Lemma B.9",

@@ -22,6 +22,7 @@ from proofs import (
     sub_gaussian,
     theorem_e1,
 )
+from proofs.errata import DEFECTS
 from proofs.figures import FIGURES, branches
 from proofs.notation import FUNCTIONS, NAMES
 from proofs.notes import CONVENTIONS, EDITORIAL, QUOTED
@@ -83,6 +84,7 @@ def theory() -> Theory:
         results=RESULTS,
         rules=cited,
         conventions=CONVENTIONS,
+        defects=DEFECTS,
         editorial=EDITORIAL,
         unchecked=QUOTED,
         figures=FIGURES,

@@ -130,7 +130,6 @@ def proposition_5_1() -> Iterator[Claim]:
             "oj-prior/below-best",
             "B.9/restricted",
             exp(lnW_uniform) <= best,
-            exp(lnW_oj) <= best,
             second <= (1 - s0) * best,
             ln(W_n) <= ln(best),
         ],

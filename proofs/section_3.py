@@ -66,7 +66,9 @@ def theorem_3_1() -> Iterator[Claim]:
         "The regret bound, with equation (3) as printed",
         lnW_star - ln(1 / (m0 * (1 - m0)) * Integral(W(lam), (lam, lo, hi))) <= bound,
         [n >= 0],
-        by=["regret", ln(m0) <= 0, ln(1 - m0) <= 0],
+        by=[
+            "regret",
+        ],
     )
 
     yield Claim(
@@ -118,6 +120,5 @@ def theorem_3_1() -> Iterator[Claim]:
             "sandwich",
             "regret",
             "variance",
-            S**2 / SPREAD >= S**2 / (bernstein_linear * Abs(S) + bernstein_variance * n),
         ],
     )

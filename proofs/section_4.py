@@ -59,7 +59,7 @@ from proofs.shorthand import (
     tangent,
 )
 from verify.model.claim import Claim, Part, aside, result, step
-from verify.model.reasons import Cases, Cite, Reason, Slope
+from verify.model.reasons import Cases, Cite, Reason
 from verify.model.symbols import Local, substitute, ville
 
 
@@ -140,7 +140,6 @@ def theorem_4_1() -> Iterator[Claim]:
         by=[
             "B.8/ville",
             1 + sqrt(V) <= sqrt(2 * target),
-            (1 + sqrt(V)) / alpha_n <= (1 + sqrt(V)) / beta_l,
             *shifted(drift_scale(alpha_n), beta_l, target),
         ],
     )
@@ -243,7 +242,7 @@ def theorem_4_2() -> Iterator[Claim]:
         "upper-3",
     )
 
-    yield step("tangent", "The logarithm is below its tangent", ln(x) <= x - 1, [x > 0], by=[Slope(x, 1)])
+    yield step("tangent", "The logarithm is below its tangent", ln(x) <= x - 1, [x > 0], by=[])
     lemma = [Abs(S) >= 0, "B.9/restricted", "B.9/quadratic"]
     reasons: dict[int, list[Reason]] = {
         1: scale_is_large(beta_l),
@@ -267,7 +266,11 @@ def theorem_4_2() -> Iterator[Claim]:
         "In branch 4 the log-wealth is linear in V",
         lnW_robbins >= linear,
         [n >= 1, *given[4]],
-        by=[*reasons[4], "lower-4", Cite("rising", {a: beta_l / branch_ratio, b: RATIO}), lower[4] >= linear],
+        by=[
+            *reasons[4],
+            "lower-4",
+            Cite("rising", {a: beta_l / branch_ratio, b: RATIO}),
+        ],
     )
     yield step(
         "upper-3",

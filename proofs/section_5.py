@@ -161,7 +161,7 @@ def section_5() -> Iterator[Claim]:
         "point-mass",
         "The point mass at 1 meets the condition",
         threshold < Abs(1 - m0) / (1 - m0) ** 2,
-        by=[1 / (1 - m0) > 1],
+        by=[],
     )
 
     yield Claim(
@@ -225,7 +225,11 @@ def remark_2() -> Iterator[Claim]:
         "regret",
         "The regret bound",
         R_robbins <= robbins_worst_case(),
-        by=["uniform-mixture/unit-wealth", "3.1/regret", *scaled, ln(m0) <= 0, ln(1 - m0) <= 0],
+        by=[
+            "uniform-mixture/unit-wealth",
+            "3.1/regret",
+            *scaled,
+        ],
     )
     yield sharpening(
         "sharper",
@@ -241,7 +245,7 @@ def remark_2() -> Iterator[Claim]:
         pi_robbins(lam) >= c,
         within,
         added=[Ne(lam, 0)],
-        by=["robbins-prior/least", pi_robbins(lo) >= c, pi_robbins(hi) >= c],
+        by=["robbins-prior/least", pi_robbins(hi) >= c],
     )
     yield aside(
         "weighted",

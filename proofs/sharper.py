@@ -16,7 +16,6 @@ from proofs.notation import (
     b,
     beta_l,
     beta_u,
-    f,
     lam,
     lam1,
     lam2,
@@ -26,7 +25,6 @@ from proofs.notation import (
     lnW_star,
     lnW_star_oj,
     lnW_uniform,
-    m0,
     n,
     p,
     q,
@@ -86,7 +84,6 @@ def one_line(g: Game, suffix: str, who: str) -> Iterator[Claim]:
         by=[
             Cite(g.rule("optimal"), {lam: 0}),
             *cost_is_large(g),
-            LEVEL >= 0,
             f"regret{suffix}",
             Cite("solved", {x: gain, z: g.R, b: cost(g), a: LEVEL}),
         ],
@@ -100,15 +97,12 @@ def one_line(g: Game, suffix: str, who: str) -> Iterator[Claim]:
         [large],
         by=[
             g.sign,
-            size > 0,
             g.lemma(1, "gain"),
             Cite(g.lemma(1, "mean"), {lam1: 0, lam2: g.best}),
             Cite(g.rule("part"), {a: g.best, b: 0}),
             exp(gain) > 1,
             Cite("mean", {x: gain}),
-            exp(g.lnW) >= weight * ((exp(gain) - 1) / gain),
             ln(exp(g.lnW)) >= ln(weight * ((exp(gain) - 1) / gain)),
-            prior_scale / g.near <= M,
             envelope_rises(prior_scale / g.near, M),
         ],
     )
@@ -139,14 +133,8 @@ def one_line(g: Game, suffix: str, who: str) -> Iterator[Claim]:
         bound,
         [~large],
         by=[
-            g.sign,
             f"gain{suffix}",
             Cite(g.rule("optimal"), {lam: 0}),
-            ln(1 + gain) >= 0,
-            sqrt(1 + V) >= 1,
-            sqrt(1 + V) <= 1 + sqrt(V),
-            u >= 2 * prior_scale,
-            u <= M,
             ln(u) >= ln(2 * prior_scale),
             lnln(u) >= lnln(2 * prior_scale),
             lnlnln(u) >= lnlnln(2 * prior_scale),
@@ -199,14 +187,14 @@ def sharper_regret() -> Iterator[Claim]:
         "The logarithmic mean, from below",
         ln((exp(x) - 1) / x) >= x - ln(1 + x),
         [x > 0],
-        by=[tangent(exp(x)), (exp(x) - 1) / x >= exp(x) / (1 + x), ln((exp(x) - 1) / x) >= ln(exp(x) / (1 + x))],
+        by=[tangent(exp(x)), ln((exp(x) - 1) / x) >= ln(exp(x) / (1 + x))],
     )
     yield aside(
         "solved",
         "Solving for a regret z that stands on both sides",
         z <= b + ln(1 + a + b) + HALF,
         [x >= 0, a >= 0, b >= 0, z <= ln(1 + x) + b, x <= a + z],
-        by=[tangent((1 + x) / E), 1 + x <= (1 + a + b) * (E / (E - 1)), ln(1 + x) <= ln((1 + a + b) * (E / (E - 1)))],
+        by=[tangent((1 + x) / E), ln(1 + x) <= ln((1 + a + b) * (E / (E - 1)))],
     )
 
 
@@ -250,57 +238,40 @@ def sharper_drift() -> Iterator[Claim]:
         [V > 0],
         by=[
             Cases(S >= 0),
-            Cases(m0 <= HALF),
-            y / beta_u <= 1,
-            y / beta_u >= -1,
-            1 - bet * y > 0,
             Summed("B.9/round", {lam: beta_u * bet, x: y / beta_u}),
-            f(bet) >= V / beta_u**2 * (ratio - ln(1 + ratio)),
             Cite("rule/optimal-robbins", {lam: bet}),
-            lnW_star >= f(bet),
             Cite("B.9/pade", {x: ratio}),
-            ratio - ln(1 + ratio) >= ratio**2 / (2 + Rational(4, 3) * ratio),
             V / beta_u**2 * (ratio - ln(1 + ratio)) >= S**2 / spread,
         ],
     )
+    root = Cite("root", {z: Abs(S), a: sqrt(2 * V * lnW_star), b: Rational(4, 3) * beta_u * lnW_star})
+    moving, still = ["quadratic", S**2 <= lnW_star * spread, root], [Cases(Abs(S) > 0), "B.3/moved"]
+    gains = Cite("rule/optimal-robbins", {lam: 0})
     yield sharpening(
         "gain",
-        "The drift is bounded by any bound x on the best log-wealth",
-        Abs(S) <= drift_bound(x),
-        [lnW_star <= x],
-        by=[
-            Cite("rule/optimal-robbins", {lam: 0}),
-            Cases(
-                V > 0,
-                [
-                    "quadratic",
-                    S**2 <= x * spread,
-                    Cite("root", {z: Abs(S), a: sqrt(2 * V * x), b: Rational(4, 3) * beta_u * x}),
-                ],
-                [Cases(Abs(S) > 0), "B.3/moved"],
-            ),
-        ],
+        "The drift is bounded by the best log-wealth",
+        Abs(S) <= drift_bound(lnW_star),
+        by=[gains, Cases(V > 0, moving, still)],
     )
+
+    def within(gain: Expr, variance: Expr) -> list[Reason]:
+        return [gains, lnW_star <= gain, "gain", Cite("rising", {a: V, b: variance, x: lnW_star, z: gain, q: beta_u})]
+
     yield sharpening(
         "lil",
         "The iterated logarithm at each n, on the Ville event",
         Abs(S) <= drift_bound(robbins_gain()),
         [ville(lnW_robbins)],
-        by=[*cost_is_large(FULL), LEVEL >= 0, "sharper/ville", Cite("gain", {x: robbins_gain()})],
+        by=[*cost_is_large(FULL), LEVEL >= 0, "sharper/ville", *within(robbins_gain(), V)],
     )
     yield sharpening(
         "slln",
         "The strong law at each n, on the uniform mixture's Ville event",
         Abs(S) <= drift_bound(uniform_gain(), n),
         [ville(lnW_uniform)],
-        by=[
-            LEVEL >= 0,
-            ln(1 + n) >= 0,
-            uniform_gain() >= 0,
-            "3.1/regret",
-            "3.1/variance",
-            Cite("gain", {x: uniform_gain()}),
-            sqrt(2 * V * uniform_gain()) <= sqrt(2 * n * uniform_gain()),
-        ],
+        by=["3.1/regret", "3.1/variance", *within(uniform_gain(), n)],
     )
     yield aside("root", "A quadratic's root", z <= a + b, [a >= 0, b >= 0, z**2 <= a**2 + b * z])
+    ordered = [a >= 0, a <= b, x >= 0, x <= z, q >= 0]
+    rising = drift_bound(x, a, q) <= drift_bound(z, b, q)
+    yield aside("rising", "That bound rises", rising, ordered, by=[sqrt(2 * a * x) <= sqrt(2 * b * z)])

@@ -6,6 +6,8 @@ from sympy import Abs, And, Basic, E, Expr, Integer, Integral, Max, Ne, Rational
 from sympy import log as ln
 
 from proofs.constants import (
+    bernstein_linear,
+    bernstein_variance,
     envelope_scale,
     oj_branch_ratio,
     oj_density_factor,
@@ -96,6 +98,7 @@ def theorem_e1() -> Iterator[Claim]:
         3: [
             *moved,
             "moderate",
+            "rounding",
             1 / sqrt(V) <= RATIO,
             size >= 1 / (1 + sqrt(V)),
             size * sqrt(V) / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio) * sqrt(V),
@@ -181,7 +184,6 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
             RESTRICTED.sign,
             Summed("B.5/tangent", {x: best * y}),
             "bet-above",
-            size <= 2 * RATIO,
             size * Abs(S) <= 2 * S**2 / V,
             2 * S**2 / V <= 4,
             lnW_star_oj <= size * Abs(S),
@@ -214,10 +216,7 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
         And(size < 1, size / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio), RATIO <= size / (1 - size)),
         moderate,
         by=[
-            Abs(S) > 0,
             "bet-above",
-            RATIO <= 1 / oj_branch_ratio,
-            RATIO * (1 + size) <= (1 + size) / oj_branch_ratio,
             size <= 1 / (oj_branch_ratio - 1),
             "bet-below",
         ],
@@ -230,11 +229,13 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
         moderate,
         by=[
             RESTRICTED.sign,
-            Abs(S) > 0,
             "moved",
             "moderate-bet",
-            1 / sqrt(V) <= RATIO,
             1 / sqrt(V) <= size / (1 - size),
             Cite("near", {rho: width}),
         ],
+    )
+    allowed = oj_density_factor / 2 * oj_drift_factor * (1 - 2 / oj_branch_ratio)
+    yield aside(
+        "rounding", "Branch 3: the constant", sqrt(bernstein_linear / oj_branch_ratio + bernstein_variance) <= allowed
     )

@@ -193,7 +193,9 @@ def _read_baseline(file: Path, update: bool) -> Report | None:
 def _report_files(report: Report, theory: Theory, workers: Workers) -> Iterator[tuple[str, str, bytes]]:
     from verify.report.views import views  # slow to load, and most calls write nothing
 
-    yield from ((name, "page", stamped(page)) for name, page in views(report, theory, workers).items())
+    yield from (
+        (name, "page", stamped(page, Path(name).suffix)) for name, page in views(report, theory, workers).items()
+    )
     for outcome in _witnessed(report):
         yield (
             files.witness_name(outcome.id),

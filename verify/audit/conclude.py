@@ -67,7 +67,8 @@ def conclude(
                 outcome = replace(
                     outcome,
                     repairs=repairs,
-                    severity=_severity(theory, claim, outcome),
+                    severity=_severity(theory, claim),
+                    grade=defect.grade if (defect := theory.defect_of(claim.id)) else None,
                     affects=_affects(theory, claim, repairs),
                 )
         concluded.append(outcome)
@@ -98,23 +99,18 @@ def _with_proof(theory: Theory, outcome: Outcome, proof: Grounds) -> Outcome:
     return replace(outcome, verdict="proved", method=(how + outcome.method).strip())
 
 
-def _severity(theory: Theory, claim: Claim, outcome: Outcome) -> Severity:
-    """A step with a repair leaves its result standing; so does a slip in prose, or a gap in a formula's domain."""
-    if claim.kind == "step" and claim.id in library(theory).repairs:
-        return "harmless"
-    assumed = any(
-        library(theory).claims[id_].states == claim.states for id_ in library(theory).repairs.get(claim.id, [])
-    )
-    if claim.kind == "step" or outcome.verdict == "undefined" or assumed or theory.results[claim.result].prose:
-        return "needs rewording"
-    return "changes a result"
+def _severity(theory: Theory, claim: Claim) -> Severity:
+    """The coarse form of a grade. A failure that has none, as in a what-if run, is rated by where it stands."""
+    if defect := theory.defect_of(claim.id):
+        return "harmless" if defect.grade == "misprint" else "needs rewording"
+    return "needs rewording" if claim.kind == "step" or theory.results[claim.result].prose else "changes a result"
 
 
 @cache
 def _rests_on(theory: Theory) -> dict[str, frozenset[str]]:
     """For each result, all that the proofs of its statements and their repairs cite."""
     return {
-        label: frozenset().union(
+        label: frozenset(result.uses).union(
             *(cited(theory, claim.id) for claim in result.claims if claim.kind in ("statement", "repair"))
         )
         for label, result in theory.results.items()

@@ -62,6 +62,12 @@ def _links(theory: Theory) -> list[Claim]:
     return [claim for id_, claim in theory.claims.items() if id_ in needed]
 
 
+@cache
+def _needs_search(theory: Theory, id_: str) -> bool:
+    """A link that algebra closes as printed gets only algebra at other values, since a search is slow to fail."""
+    return bool(attempt(theory.claims[id_], {}, library(theory), search=False).gap)
+
+
 @dataclass(frozen=True)
 class _Scale:
     """Values from the limit (0 steps) to the present value, in steps of 10**-FINE, times e if the constant has one."""
@@ -142,7 +148,9 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
         return constant in names_under(known.claims[id_])
 
     def closes(claim: Claim, value: Expr) -> bool:
-        return not attempt(claim, {**settings, name: value}, known, claim.result == OWN).gap
+        return not attempt(
+            claim, {**settings, name: value}, known, claim.result == OWN, _needs_search(theory, claim.id)
+        ).gap
 
     def stands(claim: Claim, value: Expr) -> bool:
         changed = {**settings, name: value}

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from verify.language.declarations import Declarations
 from verify.model.claim import Kind
+from verify.model.theory import Grade
 
 FORMAT = 2  # the newest. Only a file that holds a document's names needs it, and the others are written as 1.
 
@@ -57,7 +58,8 @@ class Outcome(Struct, kw_only=True):
     through: list[str] = []  # the repairs that its proof runs through, at any depth
     open_link: str | None = None  # why an offered proof does not close
     repairs: list[str] = []
-    severity: Severity | None = None  # of a finding
+    grade: Grade | None = None  # of a finding in the paper
+    severity: Severity | None = None
     affects: list[str] = []  # the other results that rest on a finding
 
 

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `verify --help` does not wait for SymPy."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -64,7 +65,8 @@ def audit(
     from verify.audit.select import select
     from verify.audit.workers import Workers
     from verify.cli import lines
-    from verify.report import terminal
+    from verify.report import phrases, terminal
+    from verify.report.outline import Outline
 
     options = _options(claims, seed, effort, values)
     selection = select(options.theory, labels or ())
@@ -78,6 +80,7 @@ def audit(
     if done.comparison:
         show(*lines.comparison(done.comparison, "change" if update else "regression"))
     written = [f"The report is in {out / 'report.html'}."] if out else ["No report was written: add --out DIR for one."]
+    written[:0] = phrases.counts(outline) if (outline := Outline(done.report, options.theory)).whole else ()
     note(" ".join(written + [f"Updated {baseline}."] * update))
     if done.comparison and done.comparison.regressions and not update:
         raise Exit(FAILED)
@@ -87,7 +90,9 @@ def audit(
 
 @app.command()
 def explain(
-    label: Annotated[str, Argument(metavar="LABEL", help="A result or one of its claims, such as B.7.")],
+    label: Annotated[
+        str, Argument(metavar="LABEL", help="A result, a claim or a finding, such as B.7 or 'finding 2'.")
+    ],
     effort: Effort = "quick",
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -101,7 +106,15 @@ def explain(
     from verify.report import terminal
 
     options = _options(claims, seed, effort, values)
-    theory, label = options.theory, resolve(options.theory, label)
+    theory = options.theory
+    if asked := re.fullmatch(r"finding\W*(\d{1,6})", label.strip(), re.IGNORECASE):
+        number = int(asked[1])
+        if not theory.own and not 1 <= number <= len(theory.defects):
+            raise InputError(f"the paper's findings are numbered 1 to {len(theory.defects)}")
+        selection = select(theory, () if theory.own else theory.defects[number - 1].claims)
+        show(terminal.finding(number, run.audit(selection, options, Workers(jobs, fork=True), checked=False), theory))
+        return
+    label = resolve(theory, label)
     if label not in theory.results:
         found = theory.claims[label]
         label = found.result if found.result in theory.results else found.step_of or label

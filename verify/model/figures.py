@@ -27,6 +27,14 @@ class GrowthChart(RegretChart):
 
 
 @dataclass(frozen=True)
+class BoundChart(Figure):
+    """A regret and its bounds, against n and against m0. Each bound is the right side of the claim that applies."""
+
+    regret: Regret
+    bounds: Mapping[str, Sequence[str]]  # by label
+
+
+@dataclass(frozen=True)
 class SlackChart(Figure):
     """The least slack against V, in a panel for each theorem."""
 

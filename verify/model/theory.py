@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from sympy import Basic
 
@@ -22,6 +22,23 @@ class Note:
     text: str
 
 
+Grade = Literal["false claim", "needs mending", "gap in a proof", "misprint", "degenerate case"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Defect:
+    """How to describe the failure of some claims, should they fail."""
+
+    where: str
+    heading: str  # what is wrong; with `repair`, it fits a line of the terminal
+    grade: Grade
+    claims: Sequence[str]
+    why: str
+    repair: str
+    change: tuple[str, str]  # LaTeX for what goes, if anything, and for what comes
+    printed: str = ""  # LaTeX, where the claim encodes a consequence of the display
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Theory:
     recipe: Callable[[], "Theory"]  # builds it again in a worker, since unevaluated SymPy does not survive pickling
@@ -32,6 +49,7 @@ class Theory:
     results: Mapping[str, Result] = field(default_factory=dict)
     rules: Sequence[Claim] = ()  # the general facts that its proofs cite by name
     conventions: Mapping[str, Sequence[Basic]] = field(default_factory=dict)  # shown beside claims with these names
+    defects: Sequence[Defect] = ()
     editorial: Sequence[Note] = ()
     unchecked: Sequence[Note] = ()
     figures: Mapping[str, Figure] = field(default_factory=dict)
@@ -67,6 +85,9 @@ class Theory:
     def not_checked(self) -> list[Note]:
         parts = (Note(one.name, f"Not encoded: {one.part.unchecked}.") for one in self.results.values() if one.part)
         return [*parts, *self.unchecked]
+
+    def defect_of(self, id_: str) -> Defect | None:
+        return next((defect for defect in self.defects if id_ in defect.claims), None)
 
     def name_of(self, label: str) -> str:
         return self.results[label].name if label in self.results else "Your claims"

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from verify.audit.budgets import BUDGETS
 from verify.audit.model import Report
 from verify.language.unfold import Problem, unfold, variables_of
-from verify.model.figures import BranchMap, GrowthChart, RegretChart, SlackChart
+from verify.model.figures import BoundChart, BranchMap, GrowthChart, RegretChart, SlackChart
 from verify.model.game import ALL_BETS, S, V, m0
 from verify.model.theory import Theory
 from verify.search.genes import decode
@@ -58,6 +58,38 @@ def regret(chart: RegretChart, *_: object) -> Figure:
         axes.set(title=title, xlabel="n", xlim=(0, 31), ylim=(0, 75))
         _decades(axes, x=range(0, 31, 10))
     figure.axes[0].set_ylabel("regret, in nats")
+    figure.axes[0].legend(loc="upper left")
+    return figure
+
+
+@np.errstate(all="ignore")
+def bounds(chart: BoundChart, _: Report, theory: Theory) -> Figure:
+    def path(n: int, mean: Fraction) -> Path:
+        ones = round(n * mean + 1.2 * math.sqrt(n * mean * (1 - mean)))
+        return Path.of(mean, {0: n - ones, 1: ones})
+
+    lengths, means = np.arange(4, 61) / 2, np.linspace(-3, math.log10(0.5), 40)
+    panels = (
+        ("m₀ = 1/2", "n", lengths, [path(int(10**power), HALF) for power in lengths]),
+        ("n = 10,000", "m₀", means, [path(10**4, Fraction(10**power).limit_denominator(10**5)) for power in means]),
+    )
+    figure = Figure((WIDTH, 3.3))
+    figure.subplots_adjust(0.1, 0.16, 0.975, 0.91, wspace=0.12)
+    for axes, (title, name, powers, paths) in zip(figure.subplots(1, 2, sharey=True), panels, strict=True):
+        screen = Screen(Batch(Paths.of(paths)), {})
+        curves = {"regret": screen.value(unfold(chart.regret, {})).mid}
+        for label, ids in chart.bounds.items():
+            problems = [Problem.of(theory.claims[id_], {}) for id_ in ids]
+            applies = [
+                np.all([np.ones(len(paths), bool), *(screen.truth(c).true for c in one.given)], axis=0)
+                for one in problems
+            ]
+            curves[label] = np.select(applies, [screen.value(one.states.rhs).mid for one in problems], np.nan)
+        for (label, values), (colour, line, _marker) in zip(curves.items(), _LOOKS, strict=False):
+            axes.plot(powers, np.log10(values), color=colour, linestyle=line, label=label)
+        axes.set(title=title, xlabel=name, ylim=(-0.5, 6.5))
+        _decades(axes, x=range(0, 31, 10) if name == "n" else range(-3, 0), y=range(0, 7, 2))
+    figure.axes[0].set_ylabel("nats")
     figure.axes[0].legend(loc="upper left")
     return figure
 

@@ -30,6 +30,7 @@ def draw(name: str, report: Report, theory: Theory) -> bytes:
 
     painters: dict[type, Any] = {
         figures.RegretChart: charts.regret,
+        figures.BoundChart: charts.bounds,
         figures.SlackChart: charts.slack,
         figures.BranchMap: charts.plane,
         figures.GrowthChart: charts.growth,

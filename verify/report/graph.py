@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations, product
+from textwrap import fill
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path as Curve
 
-from verify.audit.model import FAILING, Report
+from verify.audit.model import Report
 from verify.model.theory import Theory
 from verify.report.outline import MARKS, Outline, Section
+from verify.report.phrases import anchor
 from verify.wealth.batch_rough import Array
 
 Edge = tuple[str, str]
@@ -92,8 +94,9 @@ def dependencies(_: object, report: Report, theory: Theory) -> Figure:
         curve = Curve(route(place[start], place[end], list(place.values())), [Curve.MOVETO, *[Curve.CURVE4] * 3])
         axes.add_patch(FancyArrowPatch(path=curve, arrowstyle="-|>", mutation_scale=9, color="#566070", linewidth=0.8))
     for label, section in sections.items():
-        text = f"{label}\n{MARKS[section.status]} {section.status}"
-        axes.text(*place[label], text, ha="center", va="center", fontsize=9, bbox=_box(section))
+        text = f"{fill(section.name, 16)}\n{MARKS[section.status]} {section.status}"
+        link = f"report.html#r-{anchor(label)}"
+        axes.text(*place[label], text, ha="center", va="center", fontsize=8, bbox=_box(section), url=link)
     return figure
 
 
@@ -102,6 +105,6 @@ def _box(section: Section) -> dict[str, object]:
         "boxstyle": "round,pad=0.3",
         "facecolor": _FILLS.get(section.status, "#fff4d6"),
         "edgecolor": "#1c2026",
-        "linewidth": 1.8 if section.verdict in FAILING else 0.8,
+        "linewidth": 0.8,
         "linestyle": "--" if section.gaps else "-",
     }

@@ -1,21 +1,20 @@
 """A report arranged for a reader: its claims by result, and its failures by defect."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import get_args
+from itertools import count
 
-from verify.audit.model import FAILING, HOLDING, Outcome, Report, Severity, Verdict
+from verify.audit.model import FAILING, HOLDING, ConstantRow, Outcome, Report, Verdict
 from verify.model.claim import OWN, Claim, Kind, Part
 from verify.model.game import Regret
 from verify.model.rules import RULES
-from verify.model.theory import Theory
+from verify.model.theory import Defect, Theory
 from verify.report.numbers import size
 from verify.tactics.citations import library
 
 WORST_FIRST = ("violated", "undefined", "inconclusive", "untested", "holds", "proved", "unreachable")
-SEVERITIES: tuple[Severity | None, ...] = (*get_args(Severity), None)
 MARKS = {
     "proved": "\N{CHECK MARK}",
     "holds": "\N{WHITE CIRCLE}",
@@ -23,6 +22,7 @@ MARKS = {
     "undefined": "\N{EMPTY SET}",
     "untested": "?",
     "inconclusive": "?",
+    "mended": "\N{HEAVY GREEK CROSS}",
     "in part": "\N{CIRCLE WITH LEFT HALF BLACK}",
     "steps only": "\N{CIRCLE WITH LEFT HALF BLACK}",
     "unreachable": "\N{EN DASH}",
@@ -35,6 +35,7 @@ def cited_results(theory: Theory, label: str) -> list[str]:
     claims = theory.claims
     cited = (name for claim in claims.values() if claim.result == label for name in library(theory).uses(claim))
     stated = {claims[name].result for name in cited if name in claims and claims[name].kind != "step"}
+    stated |= {claims[name].result for name in theory.results[label].uses} if label in theory.results else set()
     return [other for other in theory.results if other in stated - {label}]
 
 
@@ -92,12 +93,18 @@ class Section:
     def title(self) -> str:
         return self.theory.results[self.label].title if self.label in self.theory.results else ""
 
+    @property
+    def ours(self) -> bool:
+        return self.label in self.theory.results and self.theory.results[self.label].ours
+
     def of_kind(self, kind: Kind) -> list[Entry]:
         return [entry for entry in self.entries if entry.claim.kind == kind]
 
     @cached_property
     def statements(self) -> list[Entry]:
         """What its verdict rests on: the paper's statements or, where it has none, its steps."""
+        if self.ours and (new := self.of_kind("sharpening")):
+            return new
         for kind in ("statement", "step"):
             if printed := [entry for entry in self.entries if entry.claim.kind == kind and not entry.ours]:
                 return printed
@@ -108,6 +115,19 @@ class Section:
         """The steps, each failing one followed by its repair."""
         steps = {entry.claim.id for entry in self.of_kind("step")}
         return [e for e in self.entries if e.claim.id in steps or (e.claim.mends and set(e.claim.mends) <= steps)]
+
+    @cached_property
+    def faults(self) -> list[Entry]:
+        """The claims that fail, with their repairs."""
+        return [entry for entry in self.entries if entry.failing or entry.claim.mends]
+
+    @property
+    def mended(self) -> bool:
+        """Whether each statement stands, as printed or through a repair."""
+        repaired = {name for entry in self.entries if entry.verdict in HOLDING for name in entry.claim.mends}
+        return all(
+            entry.verdict in HOLDING or (entry.failing and entry.claim.id in repaired) for entry in self.statements
+        )
 
     @property
     def shown(self) -> list[Entry]:
@@ -125,14 +145,17 @@ class Section:
     @property
     def status(self) -> str:
         """Its verdict as shown, which is never a bare `proved` or `holds` if a conclusion is not encoded."""
+        if self.verdict in FAILING and self.mended:
+            return "mended"
         if not self.part or self.verdict not in HOLDING:
             return self.verdict
         return "in part" if any(not entry.ours for entry in self.of_kind("statement")) else "steps only"
 
     @property
     def gaps(self) -> list[Entry]:
-        """The displayed steps that fail, where the statements hold."""
+        """The displayed steps that fail, misprints apart, where the statements stand."""
         failing = [entry for entry in self.of_kind("step") if entry.failing and not entry.ours]
+        failing = [entry for entry in failing if entry.outcome and entry.outcome.grade != "misprint"]
         return failing if self.verdict in HOLDING else []
 
     @property
@@ -172,18 +195,25 @@ class Finding:
         return self.entries[0]
 
     @property
-    def title(self) -> str:
-        return self.lead.claim.title or self.lead.claim.id
+    def defect(self) -> Defect | None:
+        return self.theory.defect_of(self.lead.claim.id)
 
     @property
-    def notes(self) -> list[str]:
-        """The prose that comes with its first claim and that claim's repairs."""
-        notes = (entry.claim.note for entry in (self.lead, *self.repairs_of(self.lead)))
-        return list(dict.fromkeys(filter(None, notes)))
+    def heading(self) -> str:
+        claim = self.lead.claim
+        if self.defect:
+            return self.defect.heading
+        fault = "is false" if self.lead.verdict == "violated" else "has no value at some case"
+        return f"{claim.id} {fault}" + f" ({claim.title})" * bool(claim.title)
 
     @property
-    def severity(self) -> Severity | None:
-        return SEVERITIES[_gravity(self.lead)]
+    def grade(self) -> str:
+        return self.defect.grade if self.defect else ""
+
+    @property
+    def where(self) -> str:
+        whole = self.defect and len(self.entries) == len(self.defect.claims)
+        return self.defect.where if self.defect and whole else ", ".join(map(self.theory.name_of, self.places))
 
     @property
     def places(self) -> list[str]:
@@ -206,10 +236,6 @@ class Finding:
 
 def _bounds_regret(claim: Claim) -> bool:
     return bool(claim.states.is_Relational and isinstance(claim.states.lhs, Regret))
-
-
-def _gravity(entry: Entry) -> int:
-    return SEVERITIES.index(entry.outcome.severity if entry.outcome else None)
 
 
 class Outline:
@@ -260,8 +286,8 @@ class Outline:
 
     @property
     def unproved(self) -> list[Entry]:
-        """The bounds that rest on the cases tried alone."""
-        return [entry for section in self.sections.values() for entry in section.shown if entry.verdict == "holds"]
+        """The claims that rest on the cases tried alone."""
+        return [entry for entry in self.entries.values() if entry.verdict == "holds"]
 
     @property
     def changes(self) -> list[tuple[Verdict, Verdict, list[str]]]:
@@ -278,28 +304,37 @@ class Outline:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        groups: list[tuple[set[object], list[Entry]]] = []
-        failing = [entry for entry in self.entries.values() if entry.failing]
-        for entry in failing:
-            marks, members = set(self._marks(entry)), [entry]
-            for group in [group for group in groups if group[0] & marks]:
-                groups.remove(group)
-                marks, members = marks | group[0], members + group[1]
-            groups.append((marks, members))
-
-        def rank(entry: Entry) -> tuple[int, bool, int]:
-            return _gravity(entry), entry.claim.kind != "statement", failing.index(entry)
-
-        ranked = sorted((sorted(members, key=rank) for _, members in groups), key=lambda members: rank(members[0]))
-        return [
+        """A defect of the paper has the same number in every run. Other failures follow, statements first."""
+        groups: dict[object, list[Entry]] = {}
+        for entry in sorted((e for e in self.entries.values() if e.failing), key=lambda e: e.claim.kind != "statement"):
+            claim, defect = entry.claim, self.theory.defect_of(entry.claim.id)
+            groups.setdefault(
+                defect.heading if defect else entry if entry.own else (claim.states, claim.hypothesis), []
+            ).append(entry)
+        numbers = {defect.heading: number for number, defect in enumerate(self.theory.defects, 1)}
+        others = count(1 + len(numbers) * (len(self.own) < len(self.entries)))
+        found = (
             Finding(
                 self.theory,
-                number,
+                numbers.get(str(key)) or next(others),
                 members,
-                list(dict.fromkeys(repair for e in members for repair in self.repairs_of(e))),
+                [r for e in members for r in self.repairs_of(e)],
             )
-            for number, members in enumerate(ranked, 1)
+            for key, members in groups.items()
+        )
+        return sorted(found, key=lambda finding: (finding.defect is not None, finding.number))
+
+    @property
+    def sharpenings(self) -> list[Entry]:
+        """Ours that stand, the new results first."""
+        found = [
+            entry for entry in self.entries.values() if entry.claim.kind == "sharpening" and entry.verdict in HOLDING
         ]
+        return sorted(found, key=lambda entry: not self.theory.results[entry.claim.result].ours)
+
+    @property
+    def sharper_constants(self) -> list[ConstantRow]:
+        return [row for row in self.report.constants if row.supported not in (None, row.printed)]
 
     def repairs_of(self, entry: Entry) -> list[Entry]:
         return [other for other in self.entries.values() if entry.claim.id in other.claim.mends]
@@ -307,15 +342,3 @@ class Outline:
     def findings_in(self, entries: Iterable[Entry]) -> list[Finding]:
         wanted = set(entries)
         return [finding for finding in self.findings if not wanted.isdisjoint(finding.entries)]
-
-    def _marks(self, entry: Entry) -> Iterator[object]:
-        """Two failures with a mark in common are one defect."""
-        claim = entry.claim
-        if entry.own:
-            return
-        yield claim.states, claim.hypothesis
-        if claim.exists and claim.states.is_Relational:
-            yield claim.states.rhs
-        yield from filter(None, [claim.note])
-        for repair in self.repairs_of(entry):
-            yield repair.claim.note or repair

@@ -1,7 +1,6 @@
 """The computed sentences that the views share. All are plain text, which each view escapes."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
@@ -13,8 +12,9 @@ from verify.model.claim import Claim
 from verify.model.game import m0
 from verify.model.theory import Theory
 from verify.report.numbers import apart, brief, rounded, size
-from verify.report.outline import SEVERITIES, Entry, Finding, Outline, Section, tally
+from verify.report.outline import Entry, Finding, Outline, Section, tally
 
+TIGHT = 1e-12
 MOST_VALUES = 8  # a path with more distinct values is only summarised
 
 # Control characters, the marks that reorder text, and what XML cannot hold.
@@ -46,16 +46,6 @@ def tallied(entries: Iterable[Entry]) -> str:
     return ", ".join(f"{count} {'hold' if verdict == 'holds' and count > 1 else verdict}" for verdict, count in counts)
 
 
-def place(finding: Finding) -> str:
-    """Such as "Theorem 4.1 and the proof of Lemma B.5"."""
-    name_of, results = finding.theory.name_of, finding.theory.results
-    stated = {entry.claim.result for entry in finding.entries if entry.claim.kind != "step"}
-    direct = [label for label in finding.places if label in stated or label not in results or results[label].prose]
-    proofs = [name_of(label) for label in finding.places if label not in direct]
-    text = listed([*map(name_of, direct), *[f"the proof{'s' * (len(proofs) > 1)} of {listed(proofs)}"] * bool(proofs)])
-    return text[0].upper() + text[1:]
-
-
 def standing(section: Section, outline: Outline) -> str:
     """What a reader must know beside a result's verdict."""
     part, lead = section.part, "Proved" if section.verdict == "proved" else "Checked"
@@ -64,72 +54,49 @@ def standing(section: Section, outline: Outline) -> str:
 
 
 def _failures(section: Section, outline: Outline) -> str:
-    findings = outline.findings_in(section.gaps or section.statements)
-    mended = bool(findings) and all(finding.mended for finding in findings)
     if section.gaps:
-        gaps, steps = ("a gap", "step is") if len(findings) == 1 else (f"{len(findings)} gaps", "steps are")
-        return f"It holds, but its proof has {gaps}" + (f"; the mended {steps} checked." if mended else ".")
+        mended = all(finding.mended for finding in outline.findings_in(section.gaps))
+        return "It stands, but its proof has a gap" + (", which is mended." if mended else ".")
     if section.verdict in FAILING and section.label in outline.theory.results:
         failing = sum(entry.failing for entry in section.statements)
-        mended &= all(entry.failing or entry.verdict in HOLDING for entry in section.statements)
-        rest = "all hold" if len(section.statements) > 1 else "it holds"
         share = f"{failing} of its {len(section.statements)} statements" if len(section.statements) > 1 else "It"
-        return f"{share} {'fail' if failing > 1 else 'fails'} as printed" + (f"; as mended, {rest}." if mended else ".")
+        verb = f"need{'s' * (failing == 1)} a repair, with which the result stands" if section.mended else ""
+        return f"{share} {verb or ('fail' if failing > 1 else 'fails')}."
     return ""
 
 
-def outcome_sentences(outline: Outline) -> Iterator[str]:
-    if outline.results:
-        yield from _paper_sentences(outline)
-    if picked := [entry for entry in outline.loose if entry not in outline.own]:
-        yield f"{counted(len(picked), 'single claim')} from the paper: {tallied(picked)}."
-    if outline.own:
-        yield f"Your {counted(len(outline.own), 'claim')}: {tallied(outline.own)}."
-    if outline.unsettled:
-        count = counted(len(outline.unsettled), "claim")
-        yield f"No verdict was reached on {count}, which must not be read as holding."
+def headline(outline: Outline) -> str:
+    """One sentence on whether the results stand."""
+    if len(outline.own) == len(outline.entries):
+        return f"Your {counted(len(outline.own), 'claim')}: {tallied(outline.own)}."
+    findings = [finding for finding in outline.findings if not finding.lead.own]
+    subject = "The paper's main results" if outline.whole else "The claims audited"
+    if broken := [finding for finding in findings if not finding.mended]:
+        return f"{subject} do not all stand: {counted(len(broken), 'finding')} of {len(findings)} without a repair."
+    if unsettled := [entry for entry in outline.unsettled if not entry.own]:
+        return f"No verdict was reached on {counted(len(unsettled), 'claim')}, so the audit is not complete."
+    if not findings:
+        return f"{subject} stand: no defect was found."
+    how = "proved" if all(repair.verdict == "proved" for each in findings for repair in each.repairs) else "checked"
+    return f"{subject} stand: {counted(len(findings), 'defect')}, {'each ' * (len(findings) > 1)}with a {how} repair."
 
 
-def _paper_sentences(outline: Outline) -> Iterator[str]:
-    def names(sections: Sequence[Section]) -> str:
-        return listed(section.name for section in sections)
+def counts(outline: Outline) -> Iterator[str]:
+    """The paper's claims apart from ours, and from a user's."""
+    groups = {
+        "The paper's {}": [entry for entry in outline.entries.values() if not entry.ours and not entry.own],
+        "Our own {}": [entry for entry in outline.entries.values() if entry.ours],
+        "Your {}": outline.own * (len(outline.own) < len(outline.entries)),
+    }
+    yield from (
+        f"{whose.format(counted(len(each), 'claim'))}: {tallied(each)}." for whose, each in groups.items() if each
+    )
 
-    results = outline.results
-    verdicts = Counter(section.status for section in results)
-    failing = [section for section in results if section.verdict in FAILING]
-    parts = [
-        (verdicts["proved"], "is proved", "are proved"),
-        (verdicts["holds"], "holds on every case tried", "hold on every case tried"),
-        (verdicts["in part"] + verdicts["steps only"], "is encoded only in part", "are encoded only in part"),
-        (len(failing), "has a statement that fails as printed", "have a statement that fails as printed"),
-    ]
-    if any(count for count, *_ in parts):
-        yield f"Of {counted(len(results), 'result')} audited, {_shares(parts)}" + (
-            f": {names(failing)}." if failing else "."
-        )
 
-    if proved := [entry for section in results for entry in section.entries if entry.verdict == "proved"]:
-        ours = sum(entry.ours for entry in proved)
-        yield f"Of the {counted(len(proved), 'proved claim')}, {len(proved) - ours} are the paper's and {ours} ours."
-
-    steps = [entry for section in results for entry in section.of_kind("step") if entry.outcome and not entry.ours]
-    if steps:
-        broken = sum(entry.failing for entry in steps)
-        text = (
-            f"Of {counted(len(steps), 'displayed proof step')}, {_shares([(broken, 'fails', 'fail')]) or 'none fails'}"
-        )
-        gaps = [section for section in results if section.gaps]
-        yield text + (f"; this leaves a gap in the proof of {names(gaps)}, whose statements hold." if gaps else ".")
-
-    if findings := [finding for finding in outline.findings if finding.lead not in outline.own]:
-        severities = Counter(finding.severity for finding in findings)
-        plurals = ("change a result", "need rewording", "are harmless", "are not rated")
-        singulars = ("changes a result", "needs rewording", "is harmless", "is not rated")
-        shares = _shares(zip((severities[severity] for severity in SEVERITIES), singulars, plurals, strict=True))
-        mended = sum(finding.mended for finding in findings)
-        repaired = "each has" if mended == len(findings) else _shares([(mended, "has", "have")]) or "none has"
-        number = counted(len(findings), "finding")
-        yield f"The failures come to {number}, of which {shares}; {repaired} a checked repair."
+def support(entry: Entry) -> str:
+    return {"proved": "proved by machine", "holds": "no counterexample found, but not proved"}.get(
+        entry.verdict, entry.verdict
+    )
 
 
 def _shares(parts: Iterable[Sequence[object]]) -> str:
@@ -147,44 +114,32 @@ def source(entry: Entry, theory: Theory) -> str:
     return f"In the proof of {name}" if in_proof else f"In {name}"
 
 
-def opening(entry: Entry) -> str:
-    """How a referee introduces the formula."""
-    if entry.own:
-        return f"The claim “{entry.claim.title or entry.claim.id}” reads:"
-    if entry.ours:
-        return f"{sentence(entry.claim.title or entry.claim.id)} This claim is not the paper's own:"
-    quoted = f"“{entry.claim.title}”"
-    return "One step reads:" if entry.claim.kind == "step" else f"We read the claim {quoted} as:"
-
-
 def refutation(entry: Entry, again: bool = False) -> str:
     """The witness with both sides, or the argument that stands in for one. Told `again`, the witness alone."""
     assert entry.outcome
     outcome, witness = entry.outcome, case(entry.claim, entry.outcome)
     there, limit = sides(outcome), "limit" in outcome.evidence
     parts = [
-        outcome.method * ((limit or not there) and not (again and witness)),
+        outcome.method * ((limit or not there) and not (again and (witness or there))),
         witness and f"Take {witness}",
         there and witness and f"Then {there}",
     ]
-    if there and not witness and not limit:
+    if there and not witness and (again or not limit):
         parts.append(f"Here {there}")
     return " ".join(sentence(part) for part in parts if part)
 
 
 def reach(finding: Finding, outline: Outline) -> str:
-    """Where else a finding shows, what rests on it, and which results it leaves standing."""
-    parts, name_of = [], outline.theory.name_of
-    if others := [name_of(label) for label in finding.places[1:]]:
-        parts.append(f"The same applies in {listed(others)}; the full report gives the mended formula for each.")
-    elif more := len(finding.entries) - 1:
-        parts.append(f"The same applies to {counted(more, 'further line')} there.")
-    if finding.affects:
-        parts.append(f"It is used in {listed(map(name_of, finding.affects))}.")
-    standing = [s.name for s in outline.results if s.label in finding.places and s.verdict in HOLDING]
-    if standing:
-        parts.append(f"We found no fault in the statement{'s' * (len(standing) > 1)} of {listed(standing)}.")
-    return " ".join(parts)
+    """What rests on a finding."""
+    return f"It is used in {listed(map(outline.theory.name_of, finding.affects))}." * bool(finding.affects)
+
+
+def slack(number: str | None, digits: int = 3) -> str:
+    """
+    >>> slack("9.88e-226"), slack("0"), slack("0.01234"), slack("-1e-20")
+    ('tight', 'tight', '0.0123', '-1e-20')
+    """
+    return "tight" if number and 0 <= size(number) < TIGHT else rounded(number, digits)
 
 
 def reading(claim: Claim, theory: Theory) -> str:
@@ -213,7 +168,7 @@ def evidence(outcome: Outcome) -> str:
     }
     parts = [outcome.method, *(f"{what}: {count:,}" for what, count in counts.items() if count)]
     if outcome.least_slack is not None and outcome.verdict in HOLDING:
-        parts.append(f"Least slack: {rounded(outcome.least_slack)}" + " (an exact tie)" * outcome.tight)
+        parts.append(f"Least slack: {slack(outcome.least_slack)}" + " (an exact tie)" * outcome.tight)
     if outcome.open_link and outcome.verdict == "holds":
         parts.append(f"Not proved: {outcome.open_link}")
     return " ".join(sentence(part) for part in parts if part)
@@ -225,7 +180,7 @@ def missed(outcome: Outcome) -> str:
         return "not measured: the claim has no slack"
     return (
         "none: the two sides meet"
-        if outcome.tight or not size(outcome.least_slack)
+        if outcome.tight or slack(outcome.least_slack) == "tight"
         else f"up to {rounded(outcome.least_slack)}"
     )
 
@@ -289,3 +244,8 @@ def sides(outcome: Outcome) -> str:
     if left == right:
         return f"both sides are about {left}"
     return f"the left side is {left} and the right side is {right}"
+
+
+def anchor(name: str) -> str:
+    """A fragment that no two names share."""
+    return re.sub(r"[^A-Za-z0-9.-]", lambda found: f"_{ord(found[0]):x}_" if found[0] != "/" else "__", name)

@@ -63,3 +63,13 @@ _MARKDOWN = re.compile(
 
 def markdown(text: str) -> Markup:
     return Markup(_MARKDOWN.sub(r"\\\g<0>", text))
+
+
+_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "“": "``", "”": "''"}
+_TEX |= {mark: f"\\{mark}" for mark in "#$%&_{}"} | {mark: f"${mark}$" for mark in "<>|"} | {"[": "{[}", '"': "''"}
+
+
+def tex(text: str) -> Markup:
+    """For pdflatex with no package, which has few letters beyond ASCII. The others are written as their codes."""
+    accented = re.compile("[à-ïñ-öø-ýÀ-ÏÑ-ÖØ-Ýß]")
+    return Markup("".join(_TEX.get(c, c if c.isascii() or accented.match(c) else f"(U+{ord(c):04X})") for c in text))

@@ -7,6 +7,7 @@ from verify.decide import Case
 from verify.wealth.path import Path
 
 _IMPORTS = ("almosteq", "chop", "e", "exp", "fsum", "inf", "isnan", "ln", "mp", "mpf", "nstr", "pi", "quad", "sqrt")
+_LAST = 'print("every assertion passed: the finding is confirmed")'
 _HELPERS = {
     "total": """\
 def total(g):  # over the path, of a function of y = X - m0
@@ -50,6 +51,6 @@ def assemble(body: str, case: Case, lost: int) -> str:
         body = f"m0 = {number_source(path.m0)}\n{body}"
     numbers = (path.m0, *(value for value, _ in path.counts), *case.params.values())
     finest = max(len(str(number.denominator)) for number in numbers)
-    body = f"mp.dps = {30 + lost + finest + len(str(path.n))}\n{body}\n"
+    body = f"mp.dps = {30 + lost + finest + len(str(path.n))}\n{body}\n{_LAST}\n"
     used = [name for name in _IMPORTS if re.search(rf"\b{name}\b", body)]
     return f"from mpmath import {', '.join(used)}\n\n{body}"

@@ -9,18 +9,25 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from verify.audit.budgets import DOMAIN
 from verify.audit.model import FAILING, ConstantRow, Outcome, Report
+from verify.errors import InputError
 from verify.language.text import hypothesis_text, text
+from verify.language.unfold import Problem
 from verify.model.claim import Claim
 from verify.model.theory import Theory
 from verify.report import phrases
-from verify.report.numbers import rounded, thousands
+from verify.report.numbers import thousands
 from verify.report.outline import Entry, Finding, Outline, Section
-from verify.report.phrases import counted, printable
+from verify.report.phrases import printable
 
 SCREEN = 22  # the lines of a 24-line screen that the command's last line and the prompt leave
 WIDTH = 80
+_GRADES = {
+    "false claim": "false",
+    "needs mending": "to mend",
+    "gap in a proof": "proof gap",
+    "degenerate case": "degenerate",
+}
 _STYLES = {
     "proved": "green",
     "holds": "cyan",
@@ -31,20 +38,31 @@ _STYLES = {
 
 
 def summary(report: Report, theory: Theory) -> RenderableType:
-    """Findings, then a row a claim. The whole paper gets a row a result, and fits one screen."""
+    """The headline, the findings, and a row a claim. The whole paper gets a row a result, on one screen."""
     outline = Outline(report, theory)
-    count = f"{counted(len(outline.entries), 'claim')}, {counted(len(outline.findings), 'finding')}"
-    head = [_line(f"{report.title or report.paper}: {count}." + " These claims fail:" * bool(outline.findings), "bold")]
+    head = [*_changes(outline), _line(phrases.headline(outline), "bold")]
     if not outline.whole:
-        findings = [part for finding in outline.findings for part in _finding(finding)]
-        changes = list(_changes(outline))
-        return Group(*changes, *head, *findings, Text(), _claims(outline.entries.values()))
+        findings = [part for each in outline.findings for part in _finding(each)]
+        return Group(
+            *head, *findings, Text(), _claims(outline.entries.values()), Text(), *map(_line, phrases.counts(outline))
+        )
 
-    table, height = _results(outline.results)
+    table, height = _results([section for section in outline.results if not section.ours])
     own: list[RenderableType] = [Text(), _claims(outline.own)] if outline.own else []
     unsettled = ", ".join(entry.claim.id for entry in outline.unsettled)
-    head = [*_changes(outline), *[_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled), *head]
+    head += [_line(f"No verdict: {unsettled}", "yellow", fit=True)] * bool(unsettled)
     return Group(*head, *_brief_findings(outline.findings, SCREEN - len(head) - height), table, *own)
+
+
+def finding(number: int, report: Report, theory: Theory) -> RenderableType:
+    """One finding, with the formulas of its claims and their repairs."""
+    outline = Outline(report, theory)
+    if (found := next((each for each in outline.findings if each.number == number), None)) is None:
+        raise InputError(f"this run has no finding {number}")
+    entries = (
+        part for each in (*found.entries, *found.repairs) for part in (Text(), _entry(each, outline, each.failing))
+    )
+    return Group(*list(_finding(found))[1:3], *entries)
 
 
 def explain(label: str, report: Report, theory: Theory) -> RenderableType:
@@ -72,11 +90,15 @@ def explain(label: str, report: Report, theory: Theory) -> RenderableType:
 
 def one_claim(outcome: Outcome, claim: Claim, theory: Theory) -> RenderableType:
     """The verdict on a single claim, with its evidence."""
-    details = [
-        *_details(Entry(claim, outcome), theory, True),
-        *[("searched", DOMAIN)] * (outcome.verdict not in (*FAILING, "proved")),
-    ]
-    return Group(_verdict(outcome.verdict), Padding(_fields(details), (0, 0, 0, 2)))
+    entry, reason = Entry(claim, outcome), outcome.method.partition(". ")[0].removesuffix(".")
+    details = dict(_details(entry, theory, True))
+    details["evidence"] = "" if outcome.verdict == "proved" else details["evidence"].removeprefix(f"{reason}.").strip()
+    if outcome.verdict == "proved":
+        details |= {"tightest": "", "there": ""}
+    elif outcome.verdict not in FAILING and Problem.of(claim, {}).reads_path:
+        details["searched"] = "paths of up to 10^100 observations, and m0 to within 1e-12 of 0 and 1"
+    head = _verdict(outcome.verdict) + _line(f": {reason}." * bool(reason))
+    return Group(head, Padding(_fields(details.items()), (0, 0, 0, 2)))
 
 
 def constants(rows: Sequence[ConstantRow]) -> RenderableType:
@@ -132,22 +154,22 @@ def _changes(outline: Outline) -> Iterator[Text]:
 def _brief_findings(findings: Sequence[Finding], room: int) -> Iterator[Text]:
     """A line each for as many as fit, the gravest first."""
     shown = findings if len(findings) <= room else findings[: max(room - 1, 0)]
-    for finding in shown:
-        places = ", ".join(finding.places)
-        yield _line(f"{finding.number:2} {finding.severity or '':16} {places}: {finding.title}", fit=True)
+    for each in shown:
+        repair = f": {each.defect.repair}" if each.defect and each.mended else ""
+        yield _line(f"{each.number:2} {_GRADES.get(each.grade, each.grade):10} {each.heading}{repair}", fit=True)
     if rest := findings[len(shown) :]:
-        severities = "/".join(dict.fromkeys(finding.severity or "unrated" for finding in rest))
-        places = ", ".join(dict.fromkeys(label for finding in rest for label in finding.places))
-        yield _line(f"   and {len(rest)} more ({severities}) in {places}", fit=True)
+        places = ", ".join(dict.fromkeys(label for each in rest for label in each.places))
+        yield _line(f"   and {len(rest)} more, in {places}", fit=True)
 
 
-def _finding(finding: Finding) -> Iterator[RenderableType]:
-    severity = f" ({finding.severity})" if finding.severity else ""
+def _finding(found: Finding) -> Iterator[RenderableType]:
     yield Text()
-    yield _line(f"Finding {finding.number}{severity}, against: {finding.title}", "bold")
-    for entry in finding.entries:
-        repairs = ", ".join(f"{repair.claim.id} ({repair.verdict})" for repair in finding.repairs_of(entry))
-        shown = phrases.refutation(entry, again=entry is not finding.lead)
+    yield _line(f"Finding {found.number}{f' ({found.grade})' * bool(found.grade)}: {found.heading}", "bold")
+    if defect := found.defect:
+        yield Padding(_fields([("where", found.where), ("why", defect.why), ("change", defect.repair)]), (0, 0, 0, 2))
+    for entry in found.entries:
+        repairs = ", ".join(f"{repair.claim.id} ({repair.verdict})" for repair in found.repairs_of(entry))
+        shown = phrases.refutation(entry, again=bool(defect) or entry is not found.lead)
         fields = [("claim", f"{entry.claim.id} is {entry.verdict}"), ("evidence", shown), ("repair", repairs)]
         yield Padding(_fields(fields), (0, 0, 0, 2))
 
@@ -161,39 +183,31 @@ def _claims(entries: Iterable[Entry]) -> Table:
             entry.role,
             _verdict(entry.verdict),
             f"{cases:,}" if cases else "",
-            rounded(slack),
+            phrases.slack(slack),
         )
         table.add_row(*cells)
     return table
 
 
 def _results(sections: Sequence[Section]) -> tuple[RenderableType, int]:
-    """The numbered results in two columns and the passages in a third, with the lines that they take."""
+    """In three columns, with the lines that they take. The last, of passages, has no figures."""
 
     def cells(section: Section | None) -> list[Text | str]:
         if section is None:
             return [""] * 4
-        word = section.status.replace("inconclusive", "inconcl.").replace(" only", "") + "*" * bool(section.gaps)
-        verdict = Text(word, _STYLES.get(section.status, "yellow"))
-        failing = sum(entry.failing for entry in section.statements)
-        slack = next(
-            short for digits in (3, 2, 1) if len(short := rounded(section.least_slack, digits)) < 6 or digits == 1
-        )
-        return [
-            section.label,
-            verdict,
-            thousands(section.cases),
-            f"{failing}/{len(section.statements)}" if failing else slack,
-        ]
+        word = section.status.replace("inconclusive", "inconcl.").replace(" only", "")
+        slack = next(short for k in (3, 2, 1) if len(short := phrases.slack(section.least_slack, k)) < 6 or k == 1)
+        return [section.label, Text(word, _STYLES.get(section.status, "yellow")), thousands(section.cases), slack]
 
-    numbered = [section for section in sections if section.theory.short_name(section.label) == section.label]
-    half = (len(numbered) + 1) // 2
-    rows = list(zip_longest(numbered[:half], numbered[half:], (s for s in sections if s not in numbered)))
+    height = -(-len(sections) // 3)
+    ordered = sorted(
+        sections,
+        key=lambda section: (section.theory.short_name(section.label) != section.label, len(section.label) > 8),
+    )
     table = _table(*("", "verdict", "cases", "slack") * 2, "", "verdict")
-    for left, middle, right in rows:
+    for left, middle, right in zip_longest(ordered[:height], ordered[height : 2 * height], ordered[2 * height :]):
         table.add_row(*cells(left), *cells(middle), *cells(right)[:2])
-    key = _line("slack: the least found.  2/7: statements that fail.  *: its proof has a gap.", "dim")
-    return Group(table, key), len(rows) + 2
+    return table, height + 1
 
 
 def _entry(entry: Entry, outline: Outline, full: bool) -> RenderableType:
@@ -239,7 +253,7 @@ def _details(entry: Entry, theory: Theory, full: bool) -> Iterator[tuple[str, st
             "certified",
             f"slack in {outcome.witness.enclosure}" if outcome.witness and outcome.witness.enclosure else "",
         )
-        yield "severity", outcome.severity or ""
+        yield "grade", outcome.grade or outcome.severity or ""
         yield "repair", ", ".join(outcome.repairs)
         yield "affects", ", ".join(outcome.affects)
         yield "through", ", ".join(outcome.through)

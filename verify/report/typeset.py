@@ -82,6 +82,11 @@ def _piece(formula: str, continues: bool) -> str:
     return f"<math>{body}</math>" + "\N{THIN SPACE}" * formula.endswith(",")
 
 
+def in_tex(formula: str) -> Markup:
+    style = r"\displaystyle " * (len(formula) > 40)
+    return Markup("$" + style + formula.replace(BREAK, r" \allowbreak ") + "$")
+
+
 def one_line(formula: str) -> str:
     r"""For Markdown, which may take * for emphasis and \{ for an escape. GitHub also refuses \operatorname."""
     safe = {BREAK: " ", r"\operatorname": r"\mathrm", "*": r"\ast", r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\,": " "}

@@ -95,12 +95,14 @@ def project(exporter: Exporter, claims: Sequence[Claim], lemmas: Mapping[Key, Le
         "Statements.v": f"{prelude('Definitions')}\n(** * The claims, for every game *)\n\nModule Claims.\n{_SECTION}"
         f"Open Scope X_scope.\n\n{statements}{''.join(said)}End Game.\nEnd Claims.\n",
         **{f"{name}.v": prelude(name) for name in PRELUDE[1:]},
-        "Steps.v": f"Require Export Enclosures.\nImport Claims.\n{_SECTION}Open Scope X_scope.\n{more}{steps}End Game.\n",
+        "Steps.v": f"Require Export Enclosures.\nImport Claims.\n{_SECTION}"
+        f"Open Scope X_scope.\n{more}{steps}End Game.\n",
     }
     pages = _pages([lemmas[key] for key in order], order)
     files |= {f"Links{k}.v": page for k, page in enumerate(pages, 1)}
     joined = (
-        f"Lemma step{k} : says{k}. Proof. exact (link{k}{''.join(f' step{order[p]}' for p in lemmas[key].premises)}). Qed.\n"
+        f"Lemma step{k} : says{k}. "
+        f"Proof. exact (link{k}{''.join(f' step{order[p]}' for p in lemmas[key].premises)}). Qed.\n"
         for key, k in order.items()
     )
     theorems = (f"Theorem {name} : Claims.{name}. Proof. exact ({proof}). Qed.\n" for name, proof in proved.items())

@@ -87,6 +87,14 @@ def _paths(path: Path) -> Iterator[tuple[Fraction, Runs]]:
                         yield m0, [*rest[:place], *rest[place + 1 :], (x, other), (value, made)]
 
 
+def _shorter(path: Path, k: int) -> Iterator[Path]:
+    runs = [(x, count // k**2) for x, count in path.counts]
+    lacking = path.S / k - sum((x - path.m0) * count for x, count in runs)
+    for x, _ in runs:
+        if (x - path.m0) * lacking > 0:
+            yield Path.of(path.m0, [*runs, (x, 1 + int(lacking / (x - path.m0)))])
+
+
 def _neighbours(case: Case) -> Iterator[Case]:
     path, params = case.path, dict(case.params)
     for m0, runs in _paths(path):
@@ -98,6 +106,10 @@ def _neighbours(case: Case) -> Iterator[Case]:
                 yield Case(moved, params)
     for name in sorted(params.keys() - {"y"}):
         value = params[name]
+        for k in (
+            (3, 10, 1000, 10**6) if "y" not in params else ()
+        ):  # a bet gains as much from V/k**2 and S/k at k times its size
+            yield from (Case(shorter, params | {name: value * k}) for shorter in _shorter(path, k))
         simplest = {Fraction(k, 2) for k in (-4, -2, -1, 0, 1, 2, 4)}
         for other in simplest | _nearby(value) | {1 - rest for rest in _nearby(1 - value)}:
             yield Case(path, params | {name: other})

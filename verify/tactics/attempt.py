@@ -49,15 +49,15 @@ def _briefly(context: Context, goal: Term) -> None:
             context.work = work
 
 
-def attempt(claim: Claim, settings: Settings, known: Library, automatic: bool = False) -> Attempt:
-    """If `automatic`, the search is long, and may cite any result."""
+def attempt(claim: Claim, settings: Settings, known: Library, automatic: bool = False, search: bool = True) -> Attempt:
+    """If `automatic`, the search is long, and may cite any result. With no `search` at all, algebra must do."""
     if claim.by is None:
         return Attempt("no proof is offered")
     claims, named = statements(known, settings), tuple(known.uses(claim))
     if automatic:
         link = Link(claim, known, claims, Work(WORK), Automatic(list(known.rules), known.results, cite))
     else:
-        link = Link(claim, known, claims, Work(), _briefly)
+        link = Link(claim, known, claims, Work(), _briefly if search else Context.require)
     with arb_precision(BITS), evaluate(False):
         try:
             statement = statement_of(claim, settings)
