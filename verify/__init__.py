@@ -15,6 +15,7 @@ _HOMES = {
     "regret": "verify.api.wealth",
     "kl_inf": "verify.api.wealth",
     "log_wealth_process": "verify.api.stream",
+    "confidence_sequence": "verify.api.stream",
     "Bettor": "verify.api.stream",
     "check_claim": "verify.api.audit",
     "sharpest": "verify.api.audit",

@@ -9,9 +9,11 @@ import numpy as np
 
 from verify.api.strategies import Prior, priors_of
 from verify.data.holdings import log_share, p_value, together
+from verify.data.interval import Inversion
 from verify.data.mixture import Mixture
-from verify.data.steps import Floats, Null
+from verify.data.steps import Floats, Null, check_alpha
 from verify.errors import InputError
+from verify.wealth.soundness import check_everywhere
 
 FORMAT = 2  # of a pickled Bettor
 
@@ -95,3 +97,29 @@ def log_wealth_process(
     """
     bettor = Bettor(m0, strategy=strategy, s0=s0, bounds=bounds)
     return bettor._play(bettor._null.steps(xs))
+
+
+def confidence_sequence(
+    xs: Any,
+    *,
+    alpha: Any = 0.05,
+    strategy: str | Prior = "robbins",
+    bounds: Any = (0, 1),
+    intersect: bool = True,
+    s0: Any = Fraction(1, 2),
+) -> tuple[Floats, Floats]:
+    """The lower and upper ends, after each observation, of the means that the wealth does not reject.
+
+    With probability 1 - alpha they hold the mean at all times. Each is rounded outward, by under 1e-6 of the range.
+    If `intersect`, a mean once rejected stays out; when none is left, both ends are NaN from then on.
+
+    >>> lower, upper = confidence_sequence([0, 1] * 500)
+    >>> round(float(lower[-1]), 3), round(float(upper[-1]), 3)
+    (0.443, 0.556)
+    """
+    null, level, parts = Null.centred(bounds), -math.log(check_alpha(alpha)), priors_of(strategy, s0, Fraction(1, 2))
+    if isinstance(strategy, Prior):
+        check_everywhere(parts[0][1])
+    return null.in_units(
+        *Inversion(parts, level, not isinstance(strategy, Prior), bool(intersect)).ends(null.steps(xs))
+    )

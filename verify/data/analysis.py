@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from verify.data.holdings import log_share, p_value, together
+from verify.data.interval import Inversion
 from verify.data.mixture import Mixture
 from verify.data.statements import Applied, Measurements, bounds
 from verify.data.steps import Floats, Null
@@ -20,7 +22,7 @@ from verify.errors import InputError
 from verify.language.unfold import strategy_parts
 from verify.model.game import ALL_BETS
 from verify.model.theory import Theory
-from verify.wealth.path import exact, exact_sum, shown
+from verify.wealth.path import exact_sum
 
 FORMAT = 1
 PREFIXES = 40
@@ -28,28 +30,28 @@ BLOCK = 256  # terms of a running sum, which is quick until its denominator grow
 TIE = 1e-12  # wealth that equals 1/alpha has reached it, however it was rounded
 
 
-def check_alpha(alpha: str) -> Fraction:
-    level = exact(alpha, "alpha")
-    if not (0 < level < 1 and 0 < float(level) < 1):
-        raise InputError(f"alpha must be strictly between 0 and 1, not {shown(alpha)}")
-    return level
-
-
-class Analysis(Struct, kw_only=True):
-    """Wealth appears only as its logarithm, which does not overflow. S and V are of the data rescaled to [0, 1]."""
+class Estimate(Struct, kw_only=True):
+    """The means that were never rejected, in the data's units. `interval` is None if there are none."""
 
     format: int = FORMAT
     column: str | None
     rows: tuple[int, int]
     blank_rows: int
     shuffle: int | None
-    m0: str
     bounds: tuple[str, str]
     alpha: float
     s0: float
     strategy: str
-    rejected: bool
     n: int
+    interval: tuple[float, float] | None
+    empty_from: int | None
+
+
+class Analysis(Estimate, kw_only=True):
+    """With a test of m0. Wealth appears only as its logarithm. S and V are of the data rescaled to [0, 1]."""
+
+    m0: str
+    rejected: bool
     S: float
     V: float
     best_log_wealth: float
@@ -69,13 +71,34 @@ class Prefix:
     bounds: list[Applied]
 
 
+def sequence(
+    theory: Theory, steps: Floats, null: Null, strategy: str, alpha: Fraction, s0: Fraction
+) -> tuple[Floats, Floats]:
+    """The confidence sequence, intersected over time."""
+    convex = strategy in (theory.base or theory).strategies
+    inversion = Inversion(strategy_parts(theory.strategies[strategy], s0, {}), -math.log(alpha), convex, True)
+    return null.in_units(*inversion.ends(np.clip(steps + float(null.m0 - Fraction(1, 2)), -0.5, 0.5)))
+
+
+def estimate(column: Column, null: Null, ends: tuple[Floats, Floats], **options: Any) -> Estimate:
+    empty = np.isnan(ends[0])
+    return Estimate(
+        column=column.name,
+        rows=column.rows,
+        blank_rows=column.blank_rows,
+        bounds=null.typed[1:],
+        n=len(empty),
+        interval=None if empty[-1] else (float(ends[0][-1]), float(ends[1][-1])),
+        empty_from=int(empty.argmax()) + 1 if empty[-1] else None,
+        **options,
+    )
+
+
 class Run:
     """The log-wealth of every strategy after every observation."""
 
-    def __init__(self, theory: Theory, column: Column, null: Null, s0: Fraction, shuffle: int | None) -> None:
-        self.column = column if shuffle is None else column.shuffled(shuffle)
-        self.theory, self.null, self.s0, self.shuffle = theory, null, s0, shuffle
-        self.steps = np.array(column.steps, dtype=float)[self.column.order]
+    def __init__(self, theory: Theory, column: Column, steps: Floats, null: Null, s0: Fraction) -> None:
+        self.theory, self.column, self.steps, self.null, self.s0 = theory, column, steps, null, s0
         shares = {name: strategy_parts(strategy, s0, {}) for name, strategy in theory.strategies.items()}
         priors = {prior for parts in shares.values() for _, prior in parts}
         self.mixtures = {prior: Mixture(prior, null.m0).extend(self.steps) for prior in priors}
@@ -84,7 +107,7 @@ class Run:
             for name, parts in shares.items()
         }
 
-    def prefixes(self, many: bool) -> Iterator[Prefix]:
+    def prefixes(self, many: bool, slacks: bool) -> Iterator[Prefix]:
         """The figures and the bounds at the last time, or at `many` up to it."""
         last = len(self.steps)
         times = sorted({round(time) for time in np.geomspace(1, last, PREFIXES).tolist()}) if many else [last]
@@ -97,7 +120,7 @@ class Run:
                 raise InputError(f"the first {n} observations differ from m0, but by too little for float64 figures")
             log_wealth = {prior: float(logs[n - 1]) for prior, logs in self.mixtures.items()}
             figures = Measurements(self.null.m0, self.steps[:n], (S, V), log_wealth)
-            yield Prefix(n, figures, bounds(self.theory, figures, self.s0))
+            yield Prefix(n, figures, bounds(self.theory, figures, self.s0) if slacks else [])
             start = n
 
     def _sums(self, places: NDArray[np.intp], counts: NDArray[np.intp]) -> tuple[Any, Any]:
@@ -105,7 +128,7 @@ class Run:
         weighted = list(map(mul, counts.tolist(), steps))
         return sum(weighted), sum(map(mul, weighted, steps))
 
-    def analysis(self, last: Prefix, strategy: str, alpha: Fraction) -> Analysis:
+    def analysis(self, last: Prefix, estimated: Estimate, alpha: Fraction) -> Analysis:
         threshold = -math.log(alpha) - TIE
         peaks = {name: max(float(logs.max()), 0.0) for name, logs in self.log_wealth.items()}
         crossings = {
@@ -114,17 +137,9 @@ class Run:
         }
         met, best = {bound.id for bound in last.bounds}, float(last.figures.best_log_wealth(ALL_BETS))
         return Analysis(
-            column=self.column.name,
-            rows=self.column.rows,
-            blank_rows=self.column.blank_rows,
-            shuffle=self.shuffle,
+            **asdict(estimated),
             m0=self.null.typed[0],
-            bounds=self.null.typed[1:],
-            alpha=float(alpha),
-            s0=float(self.s0),
-            strategy=strategy,
-            rejected=crossings[strategy] is not None,
-            n=last.n,
+            rejected=crossings[estimated.strategy] is not None,
             S=float(last.figures.statistic(1)),
             V=float(last.figures.statistic(2)),
             best_log_wealth=best,

@@ -20,10 +20,10 @@ SCAN = np.linspace(0, 1, 33)
 
 
 class Mixture:
-    def __init__(self, prior: Prior, m0: Fraction) -> None:
+    def __init__(self, prior: Prior, m0: Fraction, past: Summary | None = None) -> None:
         self.attach(prior, m0)
         (lo, hi), (least, most) = support(prior, m0), support(ALL_BETS, m0)
-        self.summary = Summary(float(lo if lo < 0 else least), float(hi if hi > 0 else most))
+        self.summary = past or Summary(float(lo if lo < 0 else least), float(hi if hi > 0 else most))
         self.recent: list[Floats] = []  # the steps that the summary lacks
         self.stride = STRIDES[0]
         self._lay_grid()

@@ -76,7 +76,7 @@ def _atoms(part: _Part) -> tuple[Floats, Floats]:
     cuts = last / 4.0 ** np.arange(GRADES + 1)
     cuts = np.append(cuts[cuts > first], [first] if first else [])
     starts, widths = cuts[1:], -np.diff(cuts)
-    for _ in range(12):
+    for _ in range(30):
         values = _density(part.law, starts[:, None] + widths[:, None] * _legendre(ORDER)[0])
         errors = np.abs(values @ _plain()[1][-2:].T).max(axis=1) * widths
         if not (rough := errors > 1e-14 * (values.mean(axis=1) @ widths)).any():
@@ -95,20 +95,25 @@ def _atoms(part: _Part) -> tuple[Floats, Floats]:
     return part.origin + part.scale * t, part.share * masses
 
 
-@lru_cache(maxsize=1024)
-def _gauss(parts: tuple[_Part, ...]) -> ProbedRule:
-    """The prior's own Gauss rule on a panel, by Lanczos's method."""
-    points, masses = (np.concatenate(column) for column in zip(*map(_atoms, parts), strict=True))
-    if not masses.sum() > 1e-290:
-        return _plain()[0][0], np.zeros(ORDER + 2), _plain()[0][2]
-    basis = np.zeros((ORDER, len(points)))
+def jacobi(points: Floats, masses: Floats, order: int) -> Floats:
+    """By Lanczos's method, the matrix whose eigenvalues are the nodes of these atoms' Gauss rule."""
+    basis = np.zeros((order, len(points)))
     basis[0] = np.sqrt(masses / masses.sum())
-    for k in range(1, ORDER):
+    for k in range(1, order):
         vector = points * basis[k - 1]
         for _ in range(2):
             vector -= (basis[:k] @ vector) @ basis[:k]
-        basis[k] = vector / np.linalg.norm(vector)
-    roots, vectors = np.linalg.eigh((basis * points) @ basis.T)
+        basis[k] = vector / np.sqrt(vector @ vector)
+    return np.asarray((basis * points) @ basis.T)
+
+
+@lru_cache(maxsize=1024)
+def _gauss(parts: tuple[_Part, ...]) -> ProbedRule:
+    """The prior's own Gauss rule on a panel."""
+    points, masses = (np.concatenate(column) for column in zip(*map(_atoms, parts), strict=True))
+    if not masses.sum() > 1e-290:
+        return _plain()[0][0], np.zeros(ORDER + 2), _plain()[0][2]
+    roots, vectors = np.linalg.eigh(jacobi(points, masses, ORDER))
     return _probed(roots, masses.sum() * vectors[0] ** 2)
 
 

@@ -1,4 +1,4 @@
-"""Wealth against 1/alpha, and each strategy's regret against its bounds."""
+"""The interval over time; and for a test, wealth against 1/alpha, and each strategy's regret against its bounds."""
 
 import io
 import math
@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sympy import Ge
 
-from verify.data.analysis import Analysis, Prefix, Run
+from verify.data.analysis import Analysis, Estimate, Prefix, Run
 from verify.data.steps import Floats
 from verify.data.view import source
 from verify.language.unfold import Problem
@@ -31,22 +31,32 @@ MARKERS = "ov^sDPX<>"
 UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str, maker: str) -> bytes:
+def draw(
+    found: Estimate, ends: tuple[Floats, Floats], test: tuple[Run, list[Prefix]] | None, suffix: str, maker: str
+) -> bytes:
     # The title holds a column's name, which is no formula.
     with rc_context({"svg.hashsalt": "verify", "svg.fonttype": "none", "text.usetex": False}):
-        figure = Figure(figsize=(11, 12), layout="constrained")
-        figure.suptitle(f"m0 = {analysis.m0} on {source(analysis)}", parse_math=False)
-        regrets = run.theory.named(Regret)
-        chosen = next(name for name, one in regrets.items() if one.strategy == run.theory.strategies[analysis.strategy])
-        others = [name for name in regrets if name != chosen][:4]
-        wide: list[Any] = [["wealth"] * 2, [chosen] * 2]
-        panels: list[Any] = [*wide, others[:2], others[2:]]
-        axes = figure.subplot_mosaic(panels, sharex=True)
-        _wealth(axes["wealth"], run, analysis)
-        for name in (chosen, *others):
-            _regret(axes[name], prefixes, regrets[name], run.s0)
+        figure = Figure(figsize=(11, 14 if test else 4.5), layout="constrained")
+        mean = f"m0 = {found.m0}" if isinstance(found, Analysis) else "The mean"
+        figure.suptitle(f"{mean} on {source(found)}", parse_math=False)
+        wide: list[Any] = [["interval"] * 2]
+        if test:
+            run, prefixes = test
+            regrets = run.theory.named(Regret)
+            chosen = next(
+                name for name, one in regrets.items() if one.strategy == run.theory.strategies[found.strategy]
+            )
+            others = [name for name in regrets if name != chosen][:4]
+            wide += [["wealth"] * 2, [chosen] * 2]
+        axes = figure.subplot_mosaic([*wide, others[:2], others[2:]] if test else wide, sharex=True)
+        _interval(axes["interval"], found, *ends)
+        if test:
+            axes["interval"].axhline(float(run.null.mean), color="#cc79a7", label="m0")
+            _wealth(axes["wealth"], run, found)
+            for name in (chosen, *others):
+                _regret(axes[name], prefixes, regrets[name], run.s0)
         for name, panel in axes.items():
-            panel.set(xscale="log", xlabel="n", xlim=(0.9, max(1.1 * analysis.n, 10)))
+            panel.set(xscale="log", xlabel="n", xlim=(0.9, max(1.1 * found.n, 10)))
             panel.tick_params(labelbottom=True)
             if [name, name] in wide:
                 panel.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
@@ -58,6 +68,16 @@ def draw(run: Run, prefixes: list[Prefix], analysis: Analysis, suffix: str, make
     return content.getvalue()
 
 
+def _interval(panel: Axes, found: Estimate, lower: Floats, upper: Floats) -> None:
+    times = np.unique(np.geomspace(1, (found.empty_from or found.n + 1) - 1 or 1, 2000).round().astype(int))
+    edges, places = np.append(times, times[-1] + 1), np.append(times, times[-1]) - 1
+    label = f"{found.strategy}, alpha = {found.alpha:g}"
+    panel.fill_between(edges, lower[places], upper[places], step="post", color="#0072b2", alpha=0.4, label=label)
+    if found.empty_from:
+        panel.axvline(found.empty_from, color="#d55e00", linestyle="--", label="empty from here")
+    panel.set(title="The means that were never rejected", ylabel="mean")
+
+
 def _outline(logs: Floats) -> list[int]:
     """A few thousand places that keep every high and low, so that no crossing is lost."""
     cuts = np.unique(np.geomspace(1, len(logs) + 1, 2000).round().astype(int)) - 1
@@ -65,7 +85,7 @@ def _outline(logs: Floats) -> list[int]:
     return sorted({start + int(place) for start, piece in pieces for place in (piece.argmin(), piece.argmax())})
 
 
-def _wealth(panel: Axes, run: Run, analysis: Analysis) -> None:
+def _wealth(panel: Axes, run: Run, analysis: Estimate) -> None:
     for (strategy, logs), (colour, dashes) in zip(run.log_wealth.items(), cycle(STYLES)):
         places = np.array(_outline(logs))
         label = strategy + " (decides)" * (strategy == analysis.strategy)

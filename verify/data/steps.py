@@ -22,6 +22,13 @@ def _bare(number: Any) -> str:
     return number.strip() if isinstance(number, str) else shown(number)
 
 
+def check_alpha(alpha: Any) -> Fraction:
+    level = exact(alpha, "alpha")
+    if not (0 < level < 1 and 0 < float(level) < 1):
+        raise InputError(f"alpha must be strictly between 0 and 1, not {shown(alpha)}")
+    return level
+
+
 class Null:
     """The hypothesis: observations lie within `bounds`, and their conditional mean is m0."""
 
@@ -35,6 +42,23 @@ class Null:
         self.mean = self.low + self.m0 * self.width
         self.typed = _bare(m0), _bare(bounds[0]), _bare(bounds[1])
         self.interval = f"[{self.typed[1]}, {self.typed[2]}]"
+
+    @classmethod
+    def centred(cls, bounds: Any) -> "Null":
+        """With m0 half way between the bounds."""
+        return cls(sum(check_bounds(pair(bounds))) / 2, bounds)
+
+    def in_units(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+        """Ends in [0, 1] as ends within the bounds, rounded outward."""
+        if max(abs(self.low), abs(self.high)) > 10**300:
+            raise InputError("an interval needs bounds of at most 1e300 in size")
+        low, high = float(self.low), float(self.high)
+
+        def moved(shares: Floats, way: float) -> Floats:
+            inside = np.clip(np.nextafter(np.nextafter(low + (high - low) * shares, way), way), low, high)
+            return np.where(shares == 0, low, np.where(shares == 1, high, inside))
+
+        return moved(lower, -np.inf), moved(upper, np.inf)
 
     def steps(self, xs: Any) -> Floats:
         if isinstance(xs, str | bytes | Mapping | Set) or not isinstance(xs, Iterable):

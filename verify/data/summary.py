@@ -8,6 +8,9 @@ nearest pole of any bet's logarithm. About the bin's centre c,
 and the terms fall by a factor of 15 or more. One bin is centred on 0, so tiny steps keep their relative precision.
 """
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 
 from verify.data.steps import Floats
@@ -46,6 +49,12 @@ class Summary:
                 # reduceat adds in pairs; bincount's running sum would lose three digits.
                 moment[used] += np.add.reduceat(power, starts)
                 power *= offsets
+
+    def about(self, shift: float) -> Self:
+        """The same past, with `shift` taken from each step. The bins serve every mean."""
+        moved = copy(self)
+        moved.centres = self.centres - shift
+        return moved
 
     def f(self, bets: Floats) -> Floats:
         """The log-wealth of each fixed bet."""

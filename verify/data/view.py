@@ -1,34 +1,61 @@
 """An analysis in words, for the terminal."""
 
 from collections.abc import Iterator
-from decimal import MIN_EMIN, Context, Decimal
+from decimal import MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from verify.data.analysis import Analysis
+from verify.data.analysis import Analysis, Estimate
 from verify.language.spelling import quoted
 
 
-def source(analysis: Analysis) -> str:
+def source(analysis: Estimate) -> str:
     name = f"column {quoted(analysis.column)}" if analysis.column else "the observations"
     order = "in file order" if analysis.shuffle is None else f"shuffled with seed {analysis.shuffle}"
     return f"{name}, {order}"
 
 
-def parts(analysis: Analysis, theorem: str) -> Iterator[RenderableType]:
+def parts(found: Estimate, theorem: str, slacks: bool) -> Iterator[RenderableType]:
     """Users' text has its control codes escaped, and is to be printed without markup."""
+    confidence = f"{(100 - 100 * Decimal(repr(found.alpha))).normalize():f}"
+    if found.interval:
+        yield Text(
+            f"The mean is in {_outward(*found.interval)}, with {confidence}% confidence at every n at once.", "bold"
+        )
+    else:
+        yield Text(f"The interval is empty from n = {found.empty_from}: every mean has been rejected.", "bold")
+        yield f"That is evidence, at level {found.alpha:g}, that the mean is not constant along the data."
+    if isinstance(found, Analysis):
+        yield from _test(found)
+    else:
+        yield f"From {found.n:,} values in [{', '.join(found.bounds)}], by the {found.strategy} strategy."
+    blank = f", without {found.blank_rows} blank" * bool(found.blank_rows)
+    yield f"Data: {source(found)} (rows {found.rows[0]} to {found.rows[1]}{blank})."
+    if found.shuffle is None:
+        yield "Order matters: for rows that are sorted or grouped, use --shuffle SEED."
+    if isinstance(found, Analysis):
+        yield from _figures(found)
+        yield from _slacks(found, theorem) if slacks else ()
+
+
+def _outward(lower: float, upper: float) -> str:
+    """To about three digits of the width."""
+    unit = Decimal(1).scaleb(Decimal(upper - lower).adjusted() - 2)
+    ends = zip((lower, upper), (ROUND_FLOOR, ROUND_CEILING), strict=True)
+    return "[{:f}, {:f}]".format(*(Decimal(repr(end)).quantize(unit, way, Context(400)) for end, way in ends))
+
+
+def _test(analysis: Analysis) -> Iterator[RenderableType]:
     crossing = analysis.first_crossing[analysis.strategy]
     outcome = "Not rejected" if crossing is None else f"Rejected at n = {crossing}"
     p = _p(analysis.log_p_value[analysis.strategy])
     yield Text(f"{outcome}: the {analysis.strategy} strategy gives p = {p} (alpha = {analysis.alpha:g}).", "bold")
-    blank = f", without {analysis.blank_rows} blank" * bool(analysis.blank_rows)
     yield f"Tested: each value is in [{', '.join(analysis.bounds)}] and has mean {analysis.m0}, given those before it."
-    yield f"Data: {source(analysis)} (rows {analysis.rows[0]} to {analysis.rows[1]}{blank})."
-    if analysis.shuffle is None:
-        yield "Order matters: for rows that are sorted or grouped, use --shuffle SEED."
 
+
+def _figures(analysis: Analysis) -> Iterator[RenderableType]:
     strategies = _table("strategy", "log-wealth", "regret", "anytime p", "reaches 1/alpha")
     for name, log_wealth in analysis.log_wealth.items():
         time = analysis.first_crossing[name]
@@ -43,6 +70,9 @@ def parts(analysis: Analysis, theorem: str) -> Iterator[RenderableType]:
 
     scaled = " (rescaled to [0, 1])" * (analysis.bounds != ("0", "1"))
     yield Text(f"n = {analysis.n}, S = {analysis.S:.8g}, V = {analysis.V:.8g}{scaled}")
+
+
+def _slacks(analysis: Analysis, theorem: str) -> Iterator[RenderableType]:
     yield Text(f"{theorem}: branch {analysis.branch}")
     slacks = _table("bound", "slack")
     for name, slack in analysis.slack.items():
