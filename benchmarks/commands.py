@@ -8,8 +8,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 Row = tuple[str, str, float, float, float | None, str]
 
 
@@ -23,20 +21,21 @@ def _seconds(folder: str, *arguments: str) -> float:
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        np.savetxt(Path(folder, "million.txt"), np.random.default_rng(0).random(10**6), fmt="%.9f")
         tables = (f'[[claim]]\nid = "c{k}"\nstates = "R_robbins <= log(1 + n) + {k + 30}"\n' for k in range(200))
         Path(folder, "claims.toml").write_text("".join(tables))
         for line, limit in (
             ("--help", 0.5),
-            ("audit", 60),
+            ("audit", 45),
             ("audit --effort quick --out quick", 15),
             ("explain B.7", 5),
             ("explain 4.1", 5),
             ("replay reports/witnesses/5.1--ville.json", 5),
             ("claim R_uniform<=log(n+1)", 20),
-            ("data million.txt --m0 0.5", 15),
+            ("sharpest C R_robbins<=ln(n+1)+C", 30),
+            ("export --out rocq", None),
             ("audit --claims claims.toml --effort quick", None),
-            ("constants", None),
+            ("constants", 25),
+            ("constants --together", None),
         ):
             seconds = _seconds(folder, *line.split())
             peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss

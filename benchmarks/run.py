@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ("log_wealth", "priors", "screen", "process", "commands")
+NAMES = ("log_wealth", "priors", "screen", "process", "intervals", "commands")
 
 
 def _time(seconds: float) -> str:

@@ -42,7 +42,7 @@ def _under(tree: Basic) -> frozenset[Basic]:
 
 
 @cache
-def _statements(theory: Theory) -> list[Claim]:
+def statements_of(theory: Theory) -> list[Claim]:
     """A document's statements, or else the paper's. One that only lacks an assumption stands in its mended form."""
     known = library(theory)
     printed = [
@@ -55,9 +55,9 @@ def _statements(theory: Theory) -> list[Claim]:
 
 
 @cache
-def _links(theory: Theory) -> list[Claim]:
+def links_under(theory: Theory) -> list[Claim]:
     """Those statements that have proofs, and every link under them."""
-    roots = [claim.id for claim in _statements(theory) if claim.by is not None]
+    roots = [claim.id for claim in statements_of(theory) if claim.by is not None]
     needed = set(roots).union(*(cited(theory, id_) for id_ in roots))
     return [claim for id_, claim in theory.claims.items() if id_ in needed]
 
@@ -163,13 +163,13 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
             != "violated"
         )
 
-    statements = [claim for claim in _statements(theory) if has(claim.id)]
+    statements = [claim for claim in statements_of(theory) if has(claim.id)]
     with evaluate(True):
         limit = _limit(constant, settings, lambda value: all(stands(claim, value) for claim in statements))
         scale = _Scale.of(constant, settings, limit)
     links = [
         claim
-        for claim in _links(theory)
+        for claim in links_under(theory)
         if not claim.states.has(Limit) and any(map(has, [claim.id, *known.uses(claim)]))
     ]
     good, _, binding = _frontier(links, scale, closes)

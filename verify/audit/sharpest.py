@@ -60,7 +60,9 @@ def sharpest(name: str, claim: Claim, options: Options) -> Sharpest:
     if (bracket := _bracket(trials)) is None:
         return _one_sided(found, trials)
     loosest, up = bracket.good, bracket.good > bracket.bad
-    narrow(trials, bracket, 2e-4, polish=3)
+    narrow(trials, bracket, 2e-4, polish=2)
+    if bracket.refuted and not _limit(bracket.refuted[1]):
+        narrow(trials, bracket, 4e-7)
     for _ in range(4):
         value = rounded(bracket.good, up)
         if holds(outcome := trials.search(value, options.effort)):
@@ -104,7 +106,7 @@ def _bracket(trials: Trials) -> Bracket | None:
             return found
     # The values that hold may lie between two that fail at different cases.
     for _ in range(10 * (not any(map(holds, trials.done.values())))):
-        if (value := next(_gaps(trials), None)) is not None and holds(trials.search(value)):
+        if (middle := next(_gaps(trials), None)) is None or holds(trials.search(middle)):
             break
     return next(pairs("violated"), None) or next(pairs("undefined", "inconclusive"), None)
 
@@ -148,7 +150,8 @@ def _proved_from(proved: Callable[[Fraction], bool], value: Fraction, up: bool) 
         return value
     best = None
     looser = [
-        rounded(value + (1 if up else -1) * max(abs(value), 1) * Fraction(1, 10**k), up, k + 2) for k in (0, 1, 3)
+        rounded(value + (1 if up else -1) * max(abs(value), Fraction(1)) * Fraction(1, 10**k), up, k + 2)
+        for k in (0, 1, 3)
     ]
     for other in looser:
         if not proved(other):
@@ -173,7 +176,7 @@ def _guesses(low: Fraction, high: Fraction) -> Iterator[str]:
         "{}*ln(2)": lambda q: q * log(2),
         "{}/ln(2)": lambda q: q / log(2),
     }
-    width, slack = float(high - low) / max(1, abs(high)), 1e-7 * abs(high)
+    width, slack = float(high - low) / max(1.0, abs(float(high))), 1e-7 * abs(high)
     plain = simplest(low - Fraction(slack), high + Fraction(slack))
     if plain.denominator**2 * float(high - low) < 0.02 and plain.denominator <= 100:
         yield str(plain)

@@ -128,6 +128,7 @@ def constants(
     claims: Names = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    together: Annotated[bool, Option("--together", help="Move them all at once, and show the gain.")] = False,
     as_json: Json = False,
 ) -> None:
     """Show how far each constant of the paper, or of a document, could move."""
@@ -135,6 +136,15 @@ def constants(
     from verify.audit.workers import Workers
     from verify.report import terminal
 
+    if together:
+        from verify.audit import room
+
+        if names:
+            raise InputError("--together moves every constant, so it takes no names")
+        with progress("constants") as advance:
+            found = room.together(_options(claims, seed, "standard", None), advance)
+        show(_json(found) if as_json else terminal.together(found))
+        return
     with progress("constants") as advance:
         rows = run.constants(
             names or (), _options(claims, seed, "standard", None), Workers(jobs, progress=advance, fork=True)

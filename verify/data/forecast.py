@@ -45,4 +45,4 @@ class Forecast:
             payoffs[0] *= held
             np.cumprod(payoffs, axis=0, out=payoffs)
             wealths[:, start : start + ROWS], held = self.weights @ payoffs.T, payoffs[-1]
-        return np.nan_to_num(self.level + np.log(wealths), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+        return np.where(np.isnan(wealths), np.inf, self.level + np.log(wealths))

@@ -48,7 +48,8 @@ def draw(
             )
             others = [name for name in regrets if name != chosen][:4]
             wide += [["wealth"] * 2, [chosen] * 2]
-        axes = figure.subplot_mosaic([*wide, others[:2], others[2:]] if test else wide, sharex=True)
+        panels: list[Any] = [*wide, others[:2], others[2:]] if test else wide
+        axes = figure.subplot_mosaic(panels, sharex=True)
         _interval(axes["interval"], found, *ends)
         if test:
             axes["interval"].axhline(float(run.null.mean), color="#cc79a7", label="m0")

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from verify.audit.model import FAILING, ConstantRow, Outcome, Report
+from verify.audit.room import Together
 from verify.errors import InputError
 from verify.language.text import hypothesis_text, text
 from verify.language.unfold import Problem
@@ -115,6 +116,25 @@ def constants(rows: Sequence[ConstantRow]) -> RenderableType:
         table.add_row(*(Text("\n").join(map(_line, cell)) for cell in cells))
     places = ((row.name, f"{row.meaning}; used in {', '.join(row.used_in)}") for row in rows)
     return Group(table, Text(), _fields(places))
+
+
+def together(found: Together) -> RenderableType:
+    values, rooms = (
+        _table("constant", "printed", "together"),
+        _table("bound", "printed", "supported", "another proof", "regret"),
+    )
+    for name, value in found.values.items():
+        values.add_row(*map(_line, (name, found.printed[name], value)))
+    for room in found.rooms:
+        other = f"{room.other} ({room.other_by})" if room.other else ""
+        rooms.add_row(*map(_line, (room.claim, room.printed, room.supported or "", other, room.regret)))
+    closes = (
+        f"These links stay open: {', '.join(found.open_links)}."
+        if found.open_links
+        else "Every proof closes at these values, all at once."
+    )
+    key = "Each bound in nats, at its tightest case. A bound below the regret there is refuted."
+    return Group(_line(closes, "bold"), values, *([Text(), rooms, _line(key, "dim")] if found.rooms else []))
 
 
 def _line(words: str, style: str = "", fit: bool = False) -> Text:

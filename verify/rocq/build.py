@@ -13,6 +13,7 @@ STANDARD = re.compile(
     r"(ClassicalDedekindReals|Classical_Prop|ClassicalEpsilon|FunctionalExtensionality|PrimInt63|Uint63|Sint63"
     r"|PrimFloat|FloatAxioms)\.[\w']+"
 )
+_HEADINGS = ("Axioms:", "Closed under the global context")
 _INSTALL = "on Debian, install coq, libcoq-coquelicot, libcoq-interval and make"
 
 
@@ -40,7 +41,11 @@ def fault_in(files: dict[str, str], jobs: int) -> str:
         ):
             if (done := _run(folder, *command)).returncode:
                 return "Rocq refuses the proofs: " + " ".join(done.stderr.split())[:600]
-        assumed = Path(folder, "Assumptions.out").read_text("utf-8").splitlines()
-    names = [line.split()[0] for line in assumed if line[:1].strip() and line != "Axioms:"]
-    foreign = [name for name in names if not STANDARD.fullmatch(name)]
+        foreign = foreign_axioms(Path(folder, "Assumptions.out").read_text("utf-8"))
     return f"the proofs assume {', '.join(foreign)}" * bool(foreign)
+
+
+def foreign_axioms(listing: str) -> list[str]:
+    """In what Print Assumptions wrote."""
+    lines = (line for line in listing.splitlines() if line[:1].strip() and line not in _HEADINGS)
+    return [name for line in lines if not STANDARD.fullmatch(name := line.split()[0])]

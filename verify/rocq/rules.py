@@ -97,8 +97,8 @@ class Replay(Valued):
         match condition:
             case ("and", *parts):
                 rest = self.shown(("and", *parts[1:])) if parts[1:] else None
-                first = self.shown(parts[0]) if parts else node("Logic.I")
-                return apply("conj", first, rest) if rest else first
+                head = self.shown(parts[0]) if parts else node("Logic.I")
+                return apply("conj", head, rest) if rest else head
             case ("or", *parts):
                 for place, part in enumerate(parts):
                     with suppress(Open):

@@ -117,7 +117,7 @@ class Valued(Signed):
                 )
             case ("exp", a):
                 return Value(
-                    real, apply("val_exp", self.normal(a).proof, self.branch()._exponential(self.values[a], ratio))
+                    real, apply("val_exp", self.normal(a).proof, self.branch()._exp_proof(self.values[a], ratio))
                 )
             case ("abs", a):
                 size, inner = self.exact(ratio, WEAK), self.normal(a)
@@ -266,10 +266,24 @@ class Valued(Signed):
         facts = self.exact(root, WEAK), self.same(real**2, base.real), node("eq_refl"), power.proof
         return Value(power.real, apply(f"@val_root ({k.p}) _ _ _ _ _", base.proof, exponent.proof, *facts))
 
-    def _exponential(self, log: Ratio, ratio: Ratio) -> Node:
-        """That exp(log) = ratio, by taking the logarithm of each factor."""
+    def _exp_proof(self, log: Ratio, ratio: Ratio) -> Node:
+        """Term by term, since a power of a sum with a root in it loses its factors when multiplied out."""
+        if log.bottom:
+            return self._exponential(log, ratio)
+        factors = []
+        for c, powers in terms_of(log.top):
+            plain = c.q == 1 and abs(c) <= 32 and len(powers) == 1 and powers[0][1] == 1 and powers[0][0] in self.logs
+            factors += (
+                [(self.logs[powers[0][0]], int(c))]
+                if plain
+                else self._powers(self._exp(Ratio(c * monomial(powers))), ">")
+            )
+        return self._exponential(log, ratio, factors)
+
+    def _exponential(self, log: Ratio, ratio: Ratio, factors: list[tuple[Poly, int]] | None = None) -> Node:
+        """That exp(log) = ratio, by taking the logarithm of each of its factors."""
         logs, product, proof = Real("0"), Real("1"), node("exp_0")
-        for poly, k in self._powers(ratio, ">"):
+        for poly, k in self._powers(ratio, ">") if factors is None else factors:
             atom, real = (atoms_of(poly) or [0])[0], Real(real_of(poly).text, frozenset([str(poly)] * (k < 0)))
             inner = real_of(self._log_of_factor(poly))
             if poly == RING.gen(atom) and atom in self.exponents:
@@ -302,7 +316,8 @@ class Valued(Signed):
                 [product, *[Ratio(read(text)) if k > 0 else self._inverse(Ratio(read(text)))] * abs(k)]
             )
         whole = reduce(Ratio.__add__, (self._log(Ratio(read(text))).times(k) for text, k in factors), number(0))
-        law, less = self.branch()._exponential(whole, product), real_of(product) - Real("1")
+        each = [(part, j * k) for text, k in factors if k for part, j in self._powers(Ratio(read(text)), ">")]
+        law, less = self.branch()._exponential(whole, product, each), real_of(product) - Real("1")
         below = self.positive_product([("1", 1), *((text, -k) for text, k in factors if k < 0)])
         scaled = self.recast(self.signed(gap), less * below.real)
         from_gap = apply("has_div", scaled.proof, below.proof)

@@ -1,0 +1,66 @@
+"""`confidence_sequence` beside confseq's `hedged_cs`, its scaling, and `verify data` beside pandas and our processes.
+
+confseq needs NumPy 1, so it runs in an environment of its own, whose Python is named by CONFSEQ_PYTHON.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+from verify import confidence_sequence
+
+Row = tuple[str, str, float, float, float | None, str]
+_PEER = """
+import sys, time, numpy as np
+from confseq.betting import hedged_cs
+xs = np.load(sys.argv[1]); start = time.perf_counter()
+lower, upper = hedged_cs(xs, alpha=0.05, breaks=1000, running_intersection=True)
+print(time.perf_counter() - start, upper[-1] - lower[-1])
+"""
+_PANDAS = """
+import sys, pandas, verify
+xs = pandas.read_csv(sys.argv[1], header=None)[0]
+for strategy in ("uniform", "robbins", "oj", "aggregate"):
+    verify.log_wealth_process(xs, 0.5, strategy=strategy)
+"""
+
+
+def _coins(n: int) -> np.ndarray:
+    return np.random.default_rng(n).integers(0, 2, n).astype(float)
+
+
+def _ours(n: int, intersect: bool = True) -> tuple[float, float]:
+    xs, start = _coins(n), perf_counter()
+    lower, upper = confidence_sequence(xs, intersect=intersect)
+    return perf_counter() - start, upper[-1] - lower[-1]
+
+
+def _wall(*command: object) -> float:
+    start = perf_counter()
+    subprocess.run([sys.executable, *map(str, command)], check=True, capture_output=True)
+    return perf_counter() - start
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        _ours(10)
+        for n in (100, 1000, 10**5) if "CONFSEQ_PYTHON" in os.environ else ():
+            np.save(file := Path(folder, "coins.npy"), _coins(n))
+            done = subprocess.run([os.environ["CONFSEQ_PYTHON"], "-c", _PEER, file], check=True, capture_output=True)
+            (theirs, their_width), (ours, width) = map(float, done.stdout.split()), _ours(n)
+            note = f"width {width:.3g}; theirs {their_width:.3g}"
+            yield f"confidence_sequence, n = {n:,}", "hedged_cs", ours, theirs, 20 if n == 10**5 else None, note
+        times = {power: _ours(10**power)[0] for power in (5, 6, 7)}
+        for power in (6, 7):
+            work, peer = f"confidence_sequence, n = 10^{power}", f"10 times our time at 10^{power - 1}"
+            yield work, peer, times[power], 10 * times[power - 1], 1, ""
+        yield "confidence_sequence, n = 10^5, not intersected", "", _ours(10**5, False)[0], 0, None, ""
+        np.savetxt(file := Path(folder, "million.txt"), np.random.default_rng(0).random(10**6), fmt="%.9f")
+        ours, theirs = _wall("-m", "verify", "data", file, "--m0", "0.5"), _wall("-c", _PANDAS, file)
+        yield "verify data million.txt --m0 0.5", "pandas and four processes", ours, theirs, 0.5, "with the interval"
