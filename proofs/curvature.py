@@ -30,7 +30,12 @@ from verify.model.claim import Claim, aside, result, sharpening
 from verify.model.reasons import Cases, Cite, Integrated, Summed
 
 
-@result("least-regret", "Our lower bound on regret", "The uniform mixture's regret is at least half of ln V", ours=True)
+@result(
+    "least-regret",
+    "Our lower bound on regret",
+    "The uniform mixture's regret is at least half of ln V, less 1",
+    ours=True,
+)
 def least_regret() -> Iterator[Claim]:
     rate, best = beta_l * sqrt(V), exp(lnW_star)
     sides = {"above": (1, hi), "below": (-1, lo)}
@@ -76,7 +81,6 @@ def least_regret() -> Iterator[Claim]:
         knee = (Min if way > 0 else Max)(lam_star + way / rate, end)
         pieces = [(slope, *ends[::way]) for slope, ends in ((HALF, (lam_star, knee)), (3 * HALF, (knee, end)))]
         for k, (slope, _, _) in enumerate(pieces, 1):
-            top = lnW_star + slope**2 / 2 - slope * u
             yield aside(
                 f"tangent-{side}-{k}",
                 "The wealth lies below a tangent of that parabola",

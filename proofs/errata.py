@@ -9,10 +9,11 @@ DEFECTS = (
         grade="false claim",
         claims=["section-5/suboptimal"],
         why="The Orabona-Jun mixture grows at the rate of the best bet in [-1, 1], so its growth is suboptimal exactly "
-        "when |lambda*| > 1. The condition does not put the best bet outside [-1, 1]. At m0 = 1/2, a coin whose bias "
+        "when |lambda*| > 1. The condition of Section 5.1, which is right for its own purpose, "
+        "does not put the best bet outside [-1, 1]. At m0 = 1/2, a coin whose bias "
         "is above 0.025 and at most 0.25 meets it, and the mixture's growth is optimal there.",
         repair="ask for |lambda*| > 1",
-        change=(r"\min\{m_0/5, (1 - m_0)/5\} < |S_n|/V_n", r"|\lambda^*_n| > 1"),
+        change=(r"\text{the condition in (5.1)}", r"|\lambda^*| > 1 \text{ for the law's best bet}"),
     ),
     Defect(
         where="Theorems 4.1 and E.1, Propositions 5.1 and E.4",
@@ -44,7 +45,7 @@ DEFECTS = (
         "wealth starts at 16 or more, so Ville's inequality would not give a valid test. Theorem 3.1 is true of the "
         "intended prior. Remark 2's constant inherits the slip, and loses at least ln 16.",
         repair="use m0(1 - m0)",
-        printed=r"W_n = \frac{1}{m_0(1 - m_0)} \int_{I_{m_0}} W_n(\lambda)\, d\lambda",
+        printed=r"W_n = \frac{1}{m_0(1 - m_0)} \int_{I_{m_0}} \prod_{i=1}^{n}(1 - \lambda(X_i - m_0))\, d\lambda",
         change=(r"\frac{1}{m_0(1 - m_0)}", "m_0(1 - m_0)"),
     ),
     Defect(
@@ -107,7 +108,8 @@ DEFECTS = (
         grade="degenerate case",
         claims=["section-5/no-path"],
         why="The uniform mixture is said not to achieve the smaller regret “on any path”. If every observation equals "
-        "m0, its regret is 0 for ever. The real point is that Theorem 3.1 gives no lower bound. We prove one, by which "
+        "m0, its regret is 0 for ever, though the laws of that section give this path no chance. "
+        "The real point is that Theorem 3.1 gives no lower bound. We prove one, by which "
         "the sentence is true wherever V is of order n.",
         repair="cite a lower bound",
         change=("", r"R_n \ge \tfrac{1}{2} \ln V_n - 1"),

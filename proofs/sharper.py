@@ -226,14 +226,17 @@ def path_wise(bound: str, names: str) -> str:
 
 
 @result(
-    "sharper-drift", "Our bounds on the drift", "A sharper Lemma B.9, and the iterated logarithm at each n", ours=True
+    "sharper-drift",
+    "Our bounds on the drift",
+    "A sharper bound on ln W*, and the iterated logarithm at each n",
+    ours=True,
 )
 def sharper_drift() -> Iterator[Claim]:
     ratio, spread = beta_u * Abs(S) / V, 2 * V + Rational(4, 3) * beta_u * Abs(S)
     bet = -S / (V + beta_u * Abs(S))
     yield sharpening(
         "quadratic",
-        "Lemma B.9, with beta_u in front of |S|",
+        "Lemma B.9's bound on ln W*, with beta_u in front of |S|",
         lnW_star >= S**2 / spread,
         [V > 0],
         by=[

@@ -6,6 +6,11 @@ import pytest
 
 import verify
 from verify import InputError
+from verify.language.claims import read_claim
+from verify.language.document import read_document
+from verify.paper import paper
+from verify.tactics.attempt import attempt
+from verify.tactics.citations import library
 
 
 def audited(folder, *claims):
@@ -72,3 +77,16 @@ def test_a_faulty_proof_is_named(tmp_path, rest, message):
 def test_an_open_link_shows_its_goal_its_case_and_the_term_of_unknown_sign(tmp_path):
     claim = 'id = "a"\nstates = "1/(x**4*z**2 + x**2*z**4 - 3*x**2*z**2 + 2) > 0"\nuses = ["cases on x > 0"]'
     assert "is left where x > 0: the sign of z**4*x**2" in audited(tmp_path, claim)["a"].open_link
+
+
+def test_nothing_is_proved_of_a_prior_whose_mass_is_infinite_at_some_mean(tmp_path):
+    (file := tmp_path / "prior.toml").write_text(
+        '[priors.bad]\ndensity = "(1 if m0 > 1/100000 else 1/abs(lam))/2"\nsupport = ["-1", "1"]\n'
+        '[priors.kt]\ndensity = "1/(pi*sqrt((lam + 1/m0)*(1/(1 - m0) - lam)))"\nsupport = ["-1/m0", "1/(1 - m0)"]\n'
+    )
+    theory = read_document(paper(), file)
+    gaps = [
+        attempt(read_claim(theory, f"exp(-lnW_{name}) > 0"), {}, library(theory), True).gap for name in ("bad", "kt")
+    ]
+    assert gaps[0]
+    assert not gaps[1]

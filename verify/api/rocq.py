@@ -65,7 +65,9 @@ def export(
         files.write(pages, [file for file in out.glob("Links*.v") if is_ours(file, "page")])
     fault = build.fault_in(made.files, jobs or cpu_count()) if check and made.theorems else ""
     stated = [id_ for id_ in made.theorems if id_ in shown]
-    return Export(made.theorems, stated, made.left_out, made.unproved, check and not fault, fault)
+    return Export(
+        made.theorems, stated, made.left_out, made.unproved, check and bool(made.theorems) and not fault, fault
+    )
 
 
 @lru_cache(4)

@@ -68,24 +68,35 @@ def range_of(term: Term) -> list[Term]:
     return [(">=", term, term[1]), (">=", term[2], term), ("solvent", term)]
 
 
-def about_prior(prior: Term, mass: Term = None, sides: Sequence[Term] = ()) -> list[Statement]:
-    """That a prior is positive. With a `mass`: that it is the integral from 0, by its smooth form on each side."""
-    kind, lo, hi, density = prior
+def about_prior(prior: Term, forms: Sequence[Term]) -> list[Statement]:
+    """That a prior is positive and has a finite mass, from a form on each side of 0.
+
+    With an antiderivative, the forms are its smooth pieces. Without one, they bound the density's square times the
+    distances to 0 and to the ends, and have values up to those points. So they are bounded, and the mass is finite.
+    """
+    kind, lo, hi, density, mass = prior
     if (
         kind != "prior"
         or not names(("+", lo, hi)) <= {"m0"}
-        or not names(("+", density, mass or 0, *sides)) <= {"m0", "lam"}
+        or not names(("+", density, mass, *forms)) <= {"m0", "lam"}
     ):
         raise Open("a prior may depend on m0 alone")
     halves = [(half, (">", "lam", lo), (">", hi, "lam")) for half in ((">", 0, "lam"), (">", "lam", 0))]
     found = [Statement(half, (">", density, 0)) for half in halves] + [Statement((), ("and", allowed(lo), allowed(hi)))]
-    if mass is not None:
-        found.append(Statement((), ("and", (">", 0, lo), (">", hi, 0), ("==", substitute(mass, {"lam": 0}), 0))))
-        for (half, *_), end, side in zip(halves, (lo, hi), sides, strict=True):
-            same = ("and", ("==", mass, side), ("==", derivative(side, "lam"), density))
-            found.append(Statement((half, (">=", "lam", lo), (">=", hi, "lam")), same))
-            found.append(Statement((), ("limit", substitute(side, {"lam": over(end, "t")}), "t", 0)))
+    found += [Statement((), ("and", (">", 0, lo), (">", hi, 0), ("==", substitute(mass, {"lam": 0}), 0)))] * (mass != 0)
+    for half, end, form in zip(halves, (lo, hi), forms, strict=True):
+        closed = tuple((">=", *condition[1:]) for condition in half)
+        if mass == 0:
+            found += [Statement(half, (">=", form, tamed(prior))), Statement(closed, ("==", form, form))]
+        else:
+            same = ("and", ("==", mass, form), ("==", derivative(form, "lam"), density))
+            found.append(Statement((half[0], *closed[1:]), same))
+            found.append(Statement((), ("limit", substitute(form, {"lam": over(end, "t")}), "t", 0)))
     return found
+
+
+def tamed(prior: Term) -> Term:
+    return ("*", ("^", prior[3], 2), ("abs", "lam"), minus("lam", prior[1]), minus(prior[2], "lam"))
 
 
 _check_once = lru_cache(256)(check)
@@ -261,10 +272,22 @@ class Proof(Values):
                 self.require(allowed(bet))
                 self.learn(("solvent", bet))
 
-    def rule_prior(self, prior: Term, mass: Term, sides: Sequence[Term], proofs: Sequence[Steps]) -> None:
-        for statement, steps in zip(about_prior(prior, mass, sides), proofs, strict=True):
-            _check_once(statement, steps, None)
-        self.priors[prior] = mass
+    def rule_prior(self, prior: Term, forms: Sequence[Term], proofs: Sequence[Steps]) -> None:
+        """With no cases, so that a form which has a value throughout is continuous or a choice of such."""
+        for statement, steps in zip(about_prior(prior, forms), proofs, strict=True):
+            if not _check_once(statement, steps, None).rules <= {
+                "term",
+                "range",
+                "use",
+                "combination",
+                "logarithm",
+                "limit",
+            }:
+                raise Open("a prior is checked by algebra alone")
+        self.priors.setdefault(prior, False)
+
+    def rule_antiderivative(self, prior: Term) -> None:
+        self.priors[prior] |= prior[4] != 0
 
     def rule_limit(self) -> None:
         kind, term, name, value = self.goal

@@ -7,7 +7,8 @@ A term is a rational, a name, or one of
     ("f", bet)                  the log-wealth of a bet
     ("best", lo, hi)            the best bet between the two
     ("mass", prior, a, b)       the integral of a prior; "mixed" is that of the wealth times it
-A prior is ("prior", lo, hi, density), and binds lam. Anything else has no value.
+A prior is ("prior", lo, hi, density, mass from 0), and binds lam; an unknown mass is 0.
+Nothing else has a value.
 
 A condition is (relation, a, b), ("and", ...), ("or", ...), ("solvent", bet) or ("limit", a, name, value).
 """

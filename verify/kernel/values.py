@@ -30,6 +30,11 @@ def addends(term: Term, weight: Any = 1) -> list[tuple[Any, Term]]:
     return [(weight, term)]
 
 
+def is_wide(base: Ratio, k: Any) -> bool:
+    """Whether the power is too long to multiply out."""
+    return bool(abs(k) > 32 or (abs(k) > 1 and comb(len(base.top) + abs(int(k.numerator)), len(base.top)) > 20_000))
+
+
 class Values(Facts):
     """Throughout, `y` is any one observation less m0, or 0; so a fact about it may be summed over the path."""
 
@@ -39,7 +44,7 @@ class Values(Facts):
         self.logs: dict[int, Poly] = {}  # the atoms that are logarithms
         self.exponents: dict[int, Ratio] = {}  # those that are exponentials
         self.moving: set[int] = set()  # those that depend on y
-        self.priors: dict[Term, Term | None] = {}  # shown to be positive; each with its mass from 0, if that is shown
+        self.priors: dict[Term, bool] = {}  # shown to be densities; each with whether its antiderivative is in use
         self.magnitudes: set[Term] = set()  # x**2 is written |x|**2 for these
         self.one_observation = False  # something is assumed of y that need not hold along the path
 
@@ -141,8 +146,7 @@ class Values(Facts):
         if not base.top and self.shows(exponent.top, ">"):
             return base
         k = exponent.top.leading_coefficient() if exponent.top else fmpq(0)
-        wide = abs(k) > 32 or comb(len(base.top) + abs(int(k.p)), len(base.top)) > 20_000  # to multiply out
-        if exponent.bottom or not exponent.top.is_constant() or k.q > 2 or (wide and abs(k) > 1):
+        if exponent.bottom or not exponent.top.is_constant() or k.q > 2 or is_wide(base, k):
             return self._exp(exponent * self._log(base))
         if k.q == 2:
             base = self._product(self._power(self._root(poly), number(p)) for poly, p in self._powers(base, ">="))
@@ -254,8 +258,8 @@ class Values(Facts):
             raise Open("a prior is not known to be positive")
         if not (b - a).top:
             return number(0)
-        if kind == "mass" and (mass := self.priors[prior]) is not None:
-            return self.value(substitute(mass, {"lam": end})) - self.value(substitute(mass, {"lam": start}))
+        if kind == "mass" and self.priors[prior]:
+            return self.value(substitute(prior[4], {"lam": end})) - self.value(substitute(prior[4], {"lam": start}))
         area = self.unknown((kind, prior), self.value(first), self.value(last))
         self.record(area.top, frozenset(map(abs, length)))
         return area.times(-1 if -1 in length else 1)

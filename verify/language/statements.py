@@ -26,7 +26,11 @@ def term_of(expr: Basic, settings: Settings) -> Term:
 
 def prior_of(prior: game.Prior) -> Term:
     """Of one that is settled."""
-    return ("prior", *map(_term, (prior.lo, prior.hi, prior.density)))
+    return (
+        "prior",
+        *map(_term, (prior.lo, prior.hi, prior.density)),
+        0 if prior.mass_to is None else _term(prior.mass_to),
+    )
 
 
 @lru_cache(50_000)

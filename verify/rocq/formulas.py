@@ -14,6 +14,7 @@ _KEYWORDS = (
     "as at by cofix else end exists exists2 fix for forall fun if in is let match mod return then using where with"
 )
 _LIBRARY = "Prop Set SProp Type True False R X Z PI Rabs Rmin exp exp_0 game ln pow2_abs sqrt cons nil"
+_COMMANDS = "Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Theorem Variable"
 _LOGIC = "False_ind conj eq_refl or_ind or_introl or_intror proj1 proj2"
 _FUNCTIONS = {"ln": "Ln", "exp": "Exp", "abs": "Abs", "min": "Min", "max": "Max"}
 _FUNCTIONS |= {head: head for head in ("f", "best", "solvent")}
@@ -32,7 +33,10 @@ def prelude(name: str) -> str:
 def _taken() -> frozenset[str]:
     declared = re.findall(r"(?:Definition|Lemma|Theorem|Fixpoint|Notation) (\w+)", "".join(map(prelude, PRELUDE)))
     return frozenset(
-        [*declared, *f"{_KEYWORDS} {_LIBRARY} {_LOGIC} Val MinusInf NoValue Game Signs path bounded".split()]
+        [
+            *declared,
+            *f"{_KEYWORDS} {_LIBRARY} {_LOGIC} {_COMMANDS} Val MinusInf NoValue Game Signs path bounded".split(),
+        ]
     )
 
 

@@ -13,9 +13,8 @@ from verify.errors import InputError
 from verify.kernel.closure import Attempt
 from verify.kernel.proof import BITS, Steps, Used, about_prior
 from verify.kernel.terms import Open, Statement, Term, is_read, names
-from verify.language.statements import prior_of, term_of
-from verify.language.unfold import Settings, settled
-from verify.model.game import FLAT, Mixture, lam
+from verify.language.statements import term_of
+from verify.language.unfold import Settings
 from verify.model.symbols import Constant, Variable
 from verify.model.theory import Theory
 from verify.rocq import calculus
@@ -27,6 +26,7 @@ from verify.tactics.attempt import link_of, statements
 from verify.tactics.citations import library
 from verify.tactics.context import by_algebra, prior_step, with_head
 
+_ARGUMENT = Variable("arg", "")
 UNPROVED = "it is not proved"
 Key = Any  # a claim's id; a prior; or a Statement, which algebra alone proves
 
@@ -57,18 +57,12 @@ class Exporter:
                         found[name] = term_of(symbol, self.settings)
             for name, call in self.theory.functions.items():
                 with suppress(InputError, TypeError):
-                    if name not in ("f", "total") and "lam" in names(term := term_of(call(lam), self.settings)):
+                    if name not in ("f", "total") and _ARGUMENT.name in names(
+                        term := term_of(call(_ARGUMENT), self.settings)
+                    ):
                         found[name] = term
         plain = (name for name, term in found.items() if isinstance(term, tuple) and is_read(term))
         return Printer({name: found[name] for name in plain if "y" not in names(found[name])})
-
-    @cached_property
-    def masses(self) -> dict[Term, Term]:
-        """Each prior's antiderivative, where the text gives one."""
-        priors = [FLAT, *(mixture.prior for mixture in self.theory.named(Mixture).values())]
-        known = (settled(prior, self.settings) for prior in priors if prior.mass_to is not None)
-        with evaluate(False):
-            return {prior_of(prior): term_of(prior.mass_to, self.settings) for prior in known}
 
     def statement(self, key: Key) -> Statement:
         return key if isinstance(key, Statement) else statements(library(self.theory), self.settings).statement(key)
@@ -76,7 +70,7 @@ class Exporter:
     def states(self, key: Key) -> str:
         if isinstance(key, str | Statement):
             return self.printer.statement(self.statement(key))
-        shapes = (f"(fun lam => {self.printer(term, 100)})" for term in (key[3], self.masses[key]))
+        shapes = (f"(fun lam => {self.printer(term, 100)})" for term in key[3:])
         return " ".join(["prior", *map(self.printer, key[1:3]), *shapes])
 
     def lemma(self, key: Key) -> Lemma:
@@ -112,15 +106,17 @@ class Exporter:
         return Lemma(key, list(premises), text, page.lemmas)
 
     def _steps(self, statement: Statement) -> Steps:
-        priors = [part[1] for part in with_head(statement.states, "mass") if part[1] in self.masses]
-        return by_algebra(statement, *(("prior", *prior_step(prior, self.masses[prior])) for prior in priors))
+        priors = [part[1] for part in with_head(statement.states, "mass")]
+        return by_algebra(
+            statement, *(step for p in priors for step in (("prior", *prior_step(p)), ("antiderivative", p)))
+        )
 
     def _prior(self, prior: Term, replay: Replay) -> Node:
-        if prior not in self.masses:
+        if prior[4] == 0:
             raise Unsupported("a prior has no known antiderivative, so its mixture is not shown to exist")
-        _, mass, sides, proofs = prior_step(prior, self.masses[prior])
-        facts = map(replay.theorem, about_prior(prior, mass, sides), proofs)
-        shapes = *map(replay.formula, prior[1:3]), *(replay.formula(term, "lam") for term in (prior[3], mass))
+        _, sides, proofs = prior_step(prior)
+        facts = map(replay.theorem, about_prior(prior, sides), proofs)
+        shapes = *map(replay.formula, prior[1:3]), *(replay.formula(term, "lam") for term in prior[3:])
         slopes = (calculus.derives(replay, side, "lam") for side in sides)
         return apply("@prior_intro _", *shapes, *[node("_")] * 4, *slopes, *facts)
 

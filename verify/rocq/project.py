@@ -82,9 +82,9 @@ def project(exporter: Exporter, claims: Sequence[Claim], lemmas: Mapping[Key, Le
         each = [identifier(name) for name in variables(statement)]
         head, values = f"fun {' '.join(each)} : R => " * bool(each), [f"(Val {name})" for name in each]
         proved[names[claim.id]] = head + " ".join([f"step{order[claim.id]}", *values, *["eq_refl"] * len(each)])
-    statements = "".join(f"{line}\n" for line in printer.used.values()) + "\n(* Nothing below is empty. *)\n" * bool(
-        exist
-    )
+    statements = "".join(
+        f"{line}\n" for line in printer.used.values()
+    ) + "\n(* The best bets and the mixtures exist, and the priors have mass 1. *)\n" * bool(exist)
     steps = "".join(
         f"(* {_plain(key) if isinstance(key, str) else ''} *)\nDefinition says{k} := {exporter.states(key)}.\n"
         for key, k in order.items()

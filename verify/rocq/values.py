@@ -12,8 +12,8 @@ from verify.kernel.facts import POSITIVE, RELATIONS, ZERO, Factors
 from verify.kernel.proof import Used
 from verify.kernel.ratio import RING, Poly, Ratio, atoms_of, monomial, number, read, terms_of
 from verify.kernel.terms import NUMBER, Term, factor, substitute
-from verify.kernel.values import addends
-from verify.rocq.formulas import Printer, Unsupported, free_names, identifier, integrand
+from verify.kernel.values import addends, is_wide
+from verify.rocq.formulas import Printer, free_names, identifier, integrand
 from verify.rocq.nodes import Node, apply, binder, function, node
 from verify.rocq.signs import WEAK, Real, Signed, atom_of, constant, real_of, spelt
 
@@ -239,8 +239,11 @@ class Valued(Signed):
         return ratio
 
     def _whole_power(self, base: Value, ratio: Ratio, k: int) -> Value:
-        if abs(k) > 32:
-            raise Unsupported("it holds a power above 32")
+        if ratio.top and is_wide(ratio, k):
+            log, power = self._log(ratio), self._power(ratio, number(k))
+            scaled = self.same(real_of(log.times(k)), constant(k).real * real_of(log))
+            laws = self._exponential(log, ratio), self._exp_proof(log.times(k), power), scaled
+            return Value(real_of(power), apply("val_wide", base.proof, *laws))
         if k >= 0:
             return Value(base.real**k, apply(f"val_pow {k}", base.proof))
         inverse = real_of(self._inverse(ratio))
@@ -251,7 +254,7 @@ class Valued(Signed):
         if not x.top:
             return Value(Real("0"), apply("val_power_of_0", base.proof, exponent.proof, self.exact(p, POSITIVE)))
         k = p.top.leading_coefficient() if p.top else fmpq(0)
-        if p.bottom or not p.top.is_constant() or k.q > 2 or abs(k) > 32:
+        if p.bottom or not p.top.is_constant() or k.q > 2 or is_wide(x, k):
             general = self.normal(("exp", ("*", b, ("ln", a))))
             return Value(general.real, apply("val_power", general.proof))
         if k.q == 1:
@@ -352,8 +355,8 @@ class Valued(Signed):
         a, b, length = self.normal(first), self.normal(last), self.values[last] - self.values[first]
         inside = self.shown(("and", (">=", first, prior[1]), (">=", prior[2], last)))
         facts, known = (a.proof, b.proof, inside, self.exact(length, WEAK, b.real - a.real)), self.page.premise(prior)
-        if kind == "mass" and length.top and (mass := self.priors[prior]) is not None:
-            p, q = (self.normal(substitute(mass, {"lam": at})) for at in (first, last))
+        if kind == "mass" and length.top and self.priors[prior]:
+            p, q = (self.normal(substitute(prior[4], {"lam": at})) for at in (first, last))
             real, both = (
                 p.real - q.real if turned else q.real - p.real,
                 apply("val_mass", known, *facts, p.proof, q.proof),

@@ -69,7 +69,6 @@ def attempt(claim: Claim, settings: Settings, known: Library, automatic: bool = 
     cited = tuple(dict.fromkeys((*(() if automatic else named), *found.cited)))
     rules = {*found.rules, *(known.rules[id_].title for id_ in cited if id_ in known.rules)}
     rules |= {_BEHIND[part[0]] for part in with_head(("and", statement.states, *statement.given), *_BEHIND)}
-    rules |= {"antiderivative" for step in found.steps if step[0] == "prior" and step[2] is not None}
     return replace(found, rules=frozenset(rules & RULES.keys()), cited=cited)
 
 

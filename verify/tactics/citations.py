@@ -18,9 +18,12 @@ class Library:
         self.claims = {claim.id: claim for claim in claims} | self.rules
         mended = {id_ for claim in claims for id_ in claim.mends}
         printed = (claim for claim in claims if claim.result != OWN and claim.id not in mended)
+        # For tactics to cite. Our own steps are left out, since their results say more.
         self.results = [
-            claim.id for claim in printed if claim.by is not None and not (claim.on or claim.void_by)
-        ]  # for tactics to cite
+            claim.id
+            for claim in printed
+            if claim.by is not None and not (claim.on or claim.void_by or (claim.supplied and claim.given))
+        ]
         self.repairs: dict[str, list[str]] = {}
         for claim in claims:
             for id_ in claim.mends:

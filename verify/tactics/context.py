@@ -11,7 +11,7 @@ from flint import arb
 from gmpy2 import mpq
 
 from verify.kernel.facts import RELATIONS
-from verify.kernel.proof import Steps, about_prior, range_of
+from verify.kernel.proof import Steps, about_prior, range_of, tamed
 from verify.kernel.ratio import RING, Poly, Ratio, atoms_of, read, terms_of
 from verify.kernel.terms import NUMBER, Open, Statement, Term, denial, derivative, exactly, factor, minus, substitute
 from verify.kernel.values import addends
@@ -285,15 +285,17 @@ def by_algebra(statement: Statement, *first: tuple[Any, ...]) -> Steps:
 
 
 @lru_cache(64)
-def prior_step(prior: Term, mass: Term = None) -> tuple[Any, ...]:
+def prior_step(prior: Term) -> tuple[Any, ...]:
     """The arguments of the kernel's rule for priors."""
     forms = []
-    for half in ((">", 0, "lam"), (">", "lam", 0)) if mass is not None else ():
-        context, form = Context().inside(half), mass
-        while form[0] == "if":
-            form = form[2] if context.holds(form[1], False) else form[3]
-        forms.append(form)
     try:
-        return prior, mass, tuple(forms), tuple(map(by_algebra, about_prior(prior, mass, forms)))
+        for half in ((">", 0, "lam"), (">", "lam", 0)):
+            context, form = Context().inside(half, (">", "lam", prior[1]), (">", prior[2], "lam")), prior[4]
+            if form == 0 and not context.contradictory():
+                form = context.as_term(context.value(tamed(prior)))
+            while prior[4] != 0 and form[0] == "if":
+                form = form[2] if context.holds(form[1], False) else form[3]
+            forms.append(form)
+        return prior, tuple(forms), tuple(map(by_algebra, about_prior(prior, forms)))
     except Open:
-        raise Open("a prior is not shown to be positive, or to have the mass that is given for it") from None
+        raise Open("a prior is not shown to be positive and of finite mass for every m0") from None

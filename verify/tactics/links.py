@@ -98,8 +98,9 @@ class Link:
         elif isinstance(reason, Slope):
             self.slope(context, reason, goal)
         elif isinstance(reason, Antiderivative):
-            prior = settled(reason.prior, self.claims.settings)
-            context.apply("prior", *prior_step(prior_of(prior), self.term(prior.mass_to)))
+            prior = prior_of(settled(reason.prior, self.claims.settings))
+            context.apply("prior", *prior_step(prior))
+            context.apply("antiderivative", prior)
         elif not isinstance(reason, Opaque):
             self.have(context, self.term(reason))
 

@@ -147,7 +147,7 @@ def _relevant(context: Context, goal: Term, results: Sequence[str]) -> list[str]
             own = _quantities(states)
             if own and all(part[0] == "best" for part in own - wanted) and names(("and", states, *given)) <= free:
                 size = len(subterms(("and", states, *given)))
-                found.append((-len(own & wanted & mixtures), size, id_))
+                found.append((own.isdisjoint(mixtures), size, id_))
     return [id_ for *_, id_ in sorted(found)]
 
 
@@ -235,5 +235,7 @@ class Automatic:
                     return None
                 self.cite(twin, id_, {})
                 twin.absorb()
+            if with_head(("and", *twin.conditions), "best") != with_head(("and", *context.conditions), "best"):
+                _optimal(twin, ("and",), self.rules, self.cite)
             return twin
         return None

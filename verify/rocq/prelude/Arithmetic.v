@@ -179,6 +179,8 @@ Proof.
   intros -> -> H%has_positive <-; unfold Power; simpl; rewrite !when_true by lra.
   now rewrite <- (exp_ln x H), rpow_exp, exp_whole.
 Qed.
+Lemma val_wide k a x l m z : a = Val x -> exp l = x -> exp m = z -> m = IZR k * l -> Pow a k = Val z.
+Proof. intros -> <- <- ->; simpl; rewrite when_true, exp_whole; auto using exp_neq_0. Qed.
 Lemma val_root k a b x r z :
   a = Val x -> b = Val (IZR k / 2) -> has WEAK r -> r ^ 2 = x -> (k =? 0)%Z = false -> Pow r k = Val z -> Power a b = Val z.
 Proof.
