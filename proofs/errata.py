@@ -45,7 +45,7 @@ DEFECTS = (
         "wealth starts at 16 or more, so Ville's inequality would not give a valid test. Theorem 3.1 is true of the "
         "intended prior. Remark 2's constant inherits the slip, and loses at least ln 16.",
         repair="use m0(1 - m0)",
-        printed=r"W_n = \frac{1}{m_0(1 - m_0)} \int_{I_{m_0}} \prod_{i=1}^{n}(1 - \lambda(X_i - m_0))\, d\lambda",
+        printed=[r"W_n = \frac{1}{m_0(1 - m_0)}", r"\int_{I_{m_0}} \prod_{i=1}^{n}(1 - \lambda(X_i - m_0))\, d\lambda"],
         change=(r"\frac{1}{m_0(1 - m_0)}", "m_0(1 - m_0)"),
     ),
     Defect(
@@ -56,9 +56,13 @@ DEFECTS = (
         why="The logarithm of a product is the sum of the logarithms of its factors, and the second form sums the "
         "factors themselves. Theorem 3.1 has the intended form.",
         repair="restore ln",
-        printed=r"R_n := \ln\left(\max_{\lambda \in I_{m_0}} \prod_{i=1}^{n}(1 - \lambda(X_i - m_0))\right) - \ln W_n"
-        "\n"
-        r"= \max_{\lambda \in I_{m_0}} \sum_{i=1}^{n}(1 - \lambda(X_i - m_0)) - \ln W_n",
+        printed=[
+            r"R_n :=",
+            r"\ln\left(\max_{\lambda \in I_{m_0}} \prod_{i=1}^{n}(1 - \lambda(X_i - m_0))\right)",
+            r"- \ln W_n",
+            r"= \max_{\lambda \in I_{m_0}} \sum_{i=1}^{n}(1 - \lambda(X_i - m_0))",
+            r"- \ln W_n",
+        ],
         change=(r"\sum (1 - \lambda(X_i - m_0))", r"\sum \ln(1 - \lambda(X_i - m_0))"),
     ),
     Defect(

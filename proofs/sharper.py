@@ -213,9 +213,12 @@ def uniform_gain() -> Expr:
 
 def in_the_limit(ratio: Expr, clock: Expr, value: int) -> Expr:
     """With x for the clock, p for beta_l and q for beta_u."""
-    while names := ratio.atoms(Local):
-        ratio = substitute(ratio, {name: name.definition for name in names})
-    return Eq(Limit(substitute(ratio, {clock: x, beta_l: p, beta_u: q}), x, oo), value)
+
+    def renamed(expr: Expr) -> Expr:
+        inner = {name: Local(name.name, name.latex, "", renamed(name.definition)) for name in expr.atoms(Local)}
+        return substitute(expr, {clock: x, beta_l: p, beta_u: q, **inner})
+
+    return Eq(Limit(renamed(ratio), x, oo), value)
 
 
 def path_wise(bound: str, names: str) -> str:

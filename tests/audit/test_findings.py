@@ -20,33 +20,17 @@ from verify.paper import paper
 PAPER = paper()
 
 FINDINGS = {
-    "uniform-mixture/unit-wealth": ("violated", "changes a result"),
-    "4.1/branch-3": ("undefined", "needs rewording"),
-    "4.1/ville": ("violated", "changes a result"),
-    "section-5/no-path": ("violated", "needs rewording"),
-    "section-5/suboptimal": ("violated", "needs rewording"),
-    "5.1/ville": ("violated", "changes a result"),
-    "5.1/second-ville": ("violated", "harmless"),
-    **dict.fromkeys(["B.3/lower", "B.3/upper", "B.3/floor"], ("undefined", "needs rewording")),
-    **dict.fromkeys(
-        [
-            "B.7/bet",
-            "B.7/regret",
-        ],
-        ("undefined", "needs rewording"),
-    ),
-    "B.8/form": ("violated", "needs rewording"),
-    "B.9/quadratic": ("undefined", "needs rewording"),
-    "B.5/best-6": ("violated", "harmless"),
-    "B.6/weight": ("violated", "harmless"),
-    "B.7/far-2": ("violated", "harmless"),
-    "appendix-D/regret": ("violated", "needs rewording"),
-    "E.1/branch-3": ("undefined", "needs rewording"),
-    "E.1/ville": ("violated", "changes a result"),
-    "E.2/share-1": ("violated", "harmless"),
-    "E.2/divided-1": ("violated", "harmless"),
-    "E.2/divided-2": ("violated", "harmless"),
-    "E.4/ville": ("violated", "changes a result"),
+    id_: (verdict, grade)
+    for verdict, grade, ids in (
+        ("violated", "false claim", "section-5/suboptimal"),
+        ("violated", "needs mending", "4.1/ville 5.1/ville 5.1/second-ville E.1/ville E.4/ville"),
+        ("violated", "gap in a proof", "E.2/share-1 E.2/divided-1 E.2/divided-2"),
+        ("violated", "misprint", "uniform-mixture/unit-wealth appendix-D/regret B.5/best-6 B.6/weight B.7/far-2"),
+        ("violated", "degenerate case", "section-5/no-path B.8/form"),
+        ("undefined", "degenerate case", "4.1/branch-3 E.1/branch-3 B.3/lower B.3/upper B.3/floor"),
+        ("undefined", "degenerate case", "B.7/bet B.7/regret B.9/quadratic"),
+    )
+    for id_ in ids.split()
 }
 
 
@@ -58,7 +42,7 @@ def outcome(id_, **values):
 @pytest.mark.parametrize("id_", FINDINGS)
 def test_each_error_is_found_with_a_witness_and_a_repair(id_):
     found = outcome(id_)
-    assert (found.verdict, found.severity) == FINDINGS[id_]
+    assert (found.verdict, found.grade) == FINDINGS[id_]
     assert found.witness and found.repairs
 
 
@@ -95,7 +79,9 @@ def test_a_smaller_prior_scale_breaks_monotonicity_and_opens_what_rests_on_it():
 
 
 def test_a_proof_and_a_counterexample_together_are_inconclusive():
-    lemma, citing = (examine(PAPER, PAPER.claims[id_], {}, 0, "quick") for id_ in ("4.2/tangent", "B.5/tangent"))
+    lemma, citing = (
+        examine(PAPER, PAPER.claims[id_], {}, 0, "quick") for id_ in ("B.9/quadratic-mended", "3.1/sandwich")
+    )
     concluded = conclude(PAPER, [structs.replace(lemma, verdict="violated"), citing], {})
     assert [outcome.verdict for outcome in concluded] == ["inconclusive", "holds"]
 

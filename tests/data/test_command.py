@@ -89,8 +89,18 @@ def test_only_the_chosen_strategy_decides():
     found = figures([1] * 8, "--m0", 0.5)
     assert found["first_crossing"]["uniform"] == 8
     assert (found["strategy"], found["rejected"]) == ("robbins", False)
-    assert run([1] * 8, "--m0", 0.5).startswith("Not rejected")
-    assert run([1] * 8, "--m0", 0.5, "--strategy", "uniform").startswith("Rejected at n = 8")
+    assert run([1] * 8, "--m0", 0.5).splitlines()[1].startswith("Not rejected")
+    assert run([1] * 8, "--m0", 0.5, "--strategy", "uniform").splitlines()[1].startswith("Rejected at n = 8")
+
+
+def test_the_interval_leads_and_needs_no_mean():
+    found = figures([0, 1] * 50, "--bounds", 0, 2)
+    lower, upper = verify.confidence_sequence([0, 1] * 50, bounds=(0, 2))
+    assert (found["interval"], "m0" in found) == ([lower[-1], upper[-1]], False)
+    assert run([0, 1] * 50).startswith("The mean is in [0.3")
+    assert run([0] * 100 + [1] * 300).startswith("The interval is empty from n = ")
+    assert "slack" not in run([0, 1], "--m0", 0.5)
+    assert "3.1/regret" in run([0, 1], "--m0", 0.5, "--slacks")
 
 
 def test_order_matters_and_the_shuffle_is_seeded():

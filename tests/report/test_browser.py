@@ -69,4 +69,4 @@ def test_a_users_title_is_shown_as_text(browser, hostile, tmp_path):
     page, requests = opened(browser, views(*hostile)["report.html"], tmp_path)
     assert requests == []
     assert page.evaluate("document.scripts.length + document.images.length") == 0
-    assert "<script>alert(1)</script> </td>]]> &amp;" in page.inner_text("h4#finding-1")
+    assert "<script>alert(1)</script> </td>]]> &amp;" in page.inner_text("h3#finding-1")

@@ -26,20 +26,26 @@ def test_each_failure_is_in_one_finding_and_the_gravest_come_first(whole):
     findings = Outline(whole, paper()).findings
     failing = [outcome.id for outcome in whole.claims if outcome.verdict == "violated"]
     assert sorted(entry.claim.id for finding in findings for entry in finding.entries) == sorted(failing)
-    assert [finding.severity for finding in findings] == sorted(finding.severity for finding in findings)
+    assert [finding.heading for finding in findings] == [defect.heading for defect in PAPER.defects]
 
 
-def test_a_false_step_under_a_true_lemma_is_a_gap(whole):
+def test_a_false_step_under_a_true_lemma_is_a_gap_unless_it_is_a_misprint(whole):
     outline = Outline(whole, paper())
-    section = outline.sections["B.6"]
-    assert section.verdict == "proved"
-    assert phrases.standing(section, outline) == "It holds, but its proof has a gap; the mended step is checked."
+    assert phrases.standing(outline.sections["E.2"], outline) == "It stands, but its proof has a gap, which is mended."
+    assert phrases.standing(outline.sections["B.6"], outline) == ""
+    assert phrases.headline(outline) == "The paper's main results stand: 10 defects, each with a proved repair."
 
 
-def test_a_repair_that_does_not_hold_is_not_called_checked(whole):
-    outline = with_verdicts(whole, {"B.6/weight-mended": "inconclusive"})
-    assert phrases.standing(outline.sections["B.6"], outline) == "It holds, but its proof has a gap."
-    assert "each has" not in " ".join(phrases.outcome_sentences(outline))
+@pytest.mark.parametrize(
+    "verdicts", [{"E.2/share-1-mended": "inconclusive"}, {"B.10/regret": "violated"}, {"B.10/regret": "untested"}]
+)
+def test_the_results_are_not_said_to_stand_past_a_fault_or_a_doubt(whole, verdicts):
+    assert "results stand" not in phrases.headline(with_verdicts(whole, verdicts))
+
+
+def test_a_result_is_mended_only_by_a_repair_that_stands(whole):
+    assert Outline(whole, paper()).sections["5.1"].status == "mended"
+    assert with_verdicts(whole, {"5.1/ville-mended": "inconclusive"}).sections["5.1"].status == "violated"
 
 
 @pytest.mark.parametrize("verdict", ["holds", "untested", "inconclusive", "undefined", "violated"])
@@ -50,7 +56,6 @@ def test_a_result_takes_its_worst_statements_verdict(whole, verdict):
 def test_our_own_sharpening_does_not_count_against_the_paper(whole):
     outline = with_verdicts(whole, {"B.4/variance": "violated"})
     assert outline.sections["B.4"].verdict == "proved"
-    assert phrases.source(outline.entries["B.4/variance"], paper()) == "Our sharpening for Lemma B.4"
 
 
 def test_a_link_in_an_empty_case_has_no_verdict(whole):

@@ -72,11 +72,11 @@ def finding(states, counts, given="", m0="1/2", values=(), **params):
 )
 def test_a_snippet_shows_its_finding(states, counts, rest):
     source, witness = finding(states, counts, **rest)
-    assert source.splitlines()[-1].startswith("assert ")
+    assert source.splitlines()[-2].startswith("assert ")
     done = run(source)
     assert done.returncode == 0, source + done.stderr
     if witness.left and "on_boundary" not in states:
-        sides = [float(side) for side in done.stdout.split()[-2:]]
+        sides = [float(side) for side in done.stdout.splitlines()[-2].split()[-2:]]
         assert sides == pytest.approx([float(witness.left), float(witness.right)], rel=1e-10, abs=1e-20)
 
 
@@ -93,6 +93,6 @@ def test_each_finding_of_the_paper_is_shown():
     for outcome in found:
         if outcome.witness:
             source = snippet(PAPER.claims[outcome.id], outcome, {})
-            assert source.splitlines()[-1].startswith("assert "), outcome.id
+            assert source.splitlines()[-2].startswith("assert "), outcome.id
             done = run(source)
             assert done.returncode == 0, source + done.stderr

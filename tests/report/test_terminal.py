@@ -13,11 +13,12 @@ def test_the_whole_paper_fits_one_screen_with_its_findings_first(whole, printed)
     lines = printed(terminal.summary(whole, PAPER)).splitlines()
     assert len(lines) <= terminal.SCREEN
     assert max(map(len, lines)) <= 80
-    assert "changes a result" in lines[1]
-    for label in PAPER.results:
-        assert any(re.search(rf"(^| ){re.escape(label)} +(proved|violated|in part|steps)", line) for line in lines), (
-            label
-        )
+    assert lines[0].startswith("The paper's main results stand")
+    assert all(
+        defect.heading in line and defect.repair in line for defect, line in zip(PAPER.defects, lines[1:], strict=False)
+    )
+    for label in (label for label, result in PAPER.results.items() if not result.ours):
+        assert any(re.search(rf"(^| ){re.escape(label)} +(proved|mended|in part|steps)", line) for line in lines), label
 
 
 def test_a_what_if_run_leads_with_what_changed_and_still_fits(whole, printed):

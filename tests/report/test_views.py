@@ -1,5 +1,7 @@
 import dataclasses
 import re
+import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import mpmath
@@ -14,7 +16,7 @@ from verify.report.views import views
 
 PAPER = paper()
 
-PAGES = {"report.html", "report.md", "referee.md", "junit.xml"}
+PAGES = {"report.html", "report.md", "referee.md", "erratum.tex", "junit.xml"}
 
 
 def test_the_same_report_gives_the_same_bytes(whole, whole_views):
@@ -24,7 +26,7 @@ def test_the_same_report_gives_the_same_bytes(whole, whole_views):
 
 def test_the_markdown_shows_each_figure_that_is_written(whole_views):
     shown = re.findall(r"!\[.*\]\((.*)\)", whole_views["report.md"].decode())
-    assert len(shown) == 5
+    assert len(shown) == len(PAPER.figures)
     assert {*shown, *PAGES} == whole_views.keys()
 
 
@@ -47,7 +49,7 @@ def test_links_in_the_markdown_resolve(whole_views):
 def test_a_what_if_run_is_marked_everywhere_and_typeset_with_its_value(whole):
     files = views(replace(whole, settings={"prior_scale": "6*e"}), PAPER)
     assert files.keys() == PAGES
-    assert all(b"prior_scale = 6" in page for page in files.values())
+    assert all(b"_scale = 6" in page for page in files.values())
     assert rb"\ln\ln(6e)" in files["report.md"]
     assert rb"\ln\ln(6.6e)" not in files["report.md"]
 
@@ -57,7 +59,7 @@ def test_one_claim_of_a_result_gives_the_result_no_verdict(whole):
     files = views(Report(seed=0, labels=[outcome.id], claims=[outcome]), PAPER)
     assert files.keys() == PAGES
     assert b"| Result |" not in files["report.md"]
-    assert b"1 single claim from the paper: 1 proved." in files["report.md"]
+    assert b"The paper's 1 claim: 1 proved." in files["report.md"]
 
 
 def test_a_statement_comes_with_our_conventions(whole, printed):
@@ -98,3 +100,17 @@ def test_a_users_title_stays_text_in_markdown(hostile, name):
     assert re.findall("<[^>]*>", page) == re.findall("<[^>]*>", tame)
     assert "&lt;script&gt;alert(1)&lt;/script&gt; &lt;/td&gt;]]&gt; &amp;amp; [bold red]" in page
     assert "| **b** `c` $x_1$ [l](javascript:x) ![i](i.png) {{ 7*7 }} \\ beta_l" in page
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_erratum_compiles_and_a_users_title_stays_text(whole_views, hostile, tmp_path):
+    report, theory = hostile
+    for pages in (whole_views, views(report, theory)):
+        (tmp_path / "erratum.tex").write_bytes(pages["erratum.tex"])
+        done = subprocess.run(
+            ["pdflatex", "-halt-on-error", "erratum"], cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL
+        )
+        assert done.returncode == 0, done.stdout.decode(errors="replace")[-600:]
+    assert rb"\textbackslash{} beta\_l" in pages["erratum.tex"]
+    for id_ in ("4.1", "5.1", "E.1", "E.4"):
+        assert f"{id_}/ville-mended".encode() in whole_views["erratum.tex"]

@@ -83,7 +83,7 @@ def test_every_link_of_the_paper_is_closed_or_repaired_and_every_rule_is_used():
     closure = Closure(library(PAPER).rules, link)
     assert {id_ for id_ in offered if link(id_).gap} <= set(library(PAPER).repairs)
     assert [id_ for id_ in offered if closure.proof(id_).gap and id_ not in library(PAPER).repairs] == []
-    assert set().union(*(closure.proof(id_).rules for id_ in offered)) == set(RULES) - {"tangent", "interval"}
+    assert set().union(*(closure.proof(id_).rules for id_ in offered)) == set(RULES) - {"interval"}
 
 
 def test_dropping_a_needed_citation_opens_the_link():

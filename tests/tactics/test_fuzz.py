@@ -87,7 +87,16 @@ def value(expr, point):
 
 def truth(condition, point):
     if condition is true or isinstance(condition, And | Or):
-        return (any if isinstance(condition, Or) else all)([truth(part, point) for part in condition.args])
+        deciding, undefined = isinstance(condition, Or), False  # one part decides, even if another has no value
+        for part in condition.args:
+            try:
+                if truth(part, point) == deciding:
+                    return deciding
+            except Undefined:
+                undefined = True
+        if undefined:
+            raise Undefined
+        return not deciding
     left, right = (value(side, point) for side in condition.args)
     if left != right and abs(left - right) < TINY:
         if abs(left - right) > 1e-45 + 1e-40 * abs(left) or abs(left) < TINY:

@@ -74,7 +74,7 @@ def test_a_step_that_does_not_follow_is_refused(states, steps, given):
 
 def test_a_prior_must_bind_its_variable():
     with arb_precision(192):
-        prior, *rest = prior_step(("prior", -1, 1, HALF))
+        prior, *rest = prior_step(("prior", -1, 1, HALF, 0))
     assert accepts((">", 1, 0), [("prior", prior, *rest)])
     assert not accepts((">", 1, 0), [("prior", ("other", *prior[1:]), *rest)])
 

@@ -36,7 +36,9 @@ def closes(states, given=(), by=(), lemma=None, settings=None, **rest):
     """`lemma` is a (statement, hypothesis) pair that may be cited. It must itself be closed."""
     cited = [Claim("user/lemma", "", *lemma, by=())] if lemma else []
     assert not any(attempt(claim, {}, library(paper())).gap for claim in cited)
-    return not attempt(Claim("user/goal", "", states, given, by=by, **rest), settings or {}, Library(cited)).gap
+    return not attempt(
+        Claim("user/goal", "", states, given, by=by, **rest), settings or {}, Library(cited), search=False
+    ).gap
 
 
 @pytest.mark.parametrize(

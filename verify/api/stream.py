@@ -115,7 +115,7 @@ def confidence_sequence(
 
     >>> lower, upper = confidence_sequence([0, 1] * 500)
     >>> round(float(lower[-1]), 3), round(float(upper[-1]), 3)
-    (0.443, 0.556)
+    (0.443, 0.557)
     """
     null, level, parts = Null.centred(bounds), -math.log(check_alpha(alpha)), priors_of(strategy, s0, Fraction(1, 2))
     if isinstance(strategy, Prior):

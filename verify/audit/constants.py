@@ -41,6 +41,11 @@ def _under(tree: Basic) -> frozenset[Basic]:
     return names.union(*(part.atoms(Constant) for name in names for part in getattr(name, "domain", ())))
 
 
+def _variables(claim: Claim) -> int:
+    """The path counts as one."""
+    return sum(not isinstance(name, Constant) for name in names_under(claim)) + reads_path(unfold(claim.states, {}))
+
+
 @cache
 def statements_of(theory: Theory) -> list[Claim]:
     """A document's statements, or else the paper's. One that only lacks an assumption stands in its mended form."""
@@ -103,17 +108,14 @@ def _frontier(
 ) -> tuple[int, int, Claim | None]:
     """The fewest steps at which every claim passes; and the most at which one was seen to fail, with that claim."""
 
-    def variables(claim: Claim) -> int:
-        return sum(not isinstance(name, Constant) for name in names_under(claim))
-
-    ordered = sorted(claims, key=lambda claim: (variables(claim), len(claim.by or ())))
+    ordered = sorted(claims, key=lambda claim: (_variables(claim), len(claim.by or ())))
     good, bad, binding = 10 ** (FINE - COARSE), 0, None
     waiting = list(ordered)
     while waiting and good < scale.steps:
         claim = waiting.pop(0)
         if passes(claim, scale.value(good)):
             continue
-        grain = 10 ** (FINE - COARSE) if variables(claim) or reads_path(unfold(claim.states, {})) else 1
+        grain = 10 ** (FINE - COARSE) if _variables(claim) else 1
         low, high = good // grain, -(-scale.steps // grain)
         bad, binding = good, claim
         # Many constants are sharp, so look beside the present value first.
@@ -148,9 +150,8 @@ def constant_row(theory: Theory, name: str, settings: Settings, seed: int, searc
         return constant in names_under(known.claims[id_])
 
     def closes(claim: Claim, value: Expr) -> bool:
-        return not attempt(
-            claim, {**settings, name: value}, known, claim.result == OWN, _needs_search(theory, claim.id)
-        ).gap
+        gap = partial(attempt, claim, {**settings, name: value}, known, claim.result == OWN)
+        return not gap(search=False).gap or (claim.result != OWN and _needs_search(theory, claim.id) and not gap().gap)
 
     def stands(claim: Claim, value: Expr) -> bool:
         changed = {**settings, name: value}
@@ -206,7 +207,8 @@ def _refute(
         return Problem.of(claim, changed)
 
     for claim in statements:
-        trials = Trials(partial(problem, claim), seed, None if claim.result == OWN else _REFUTING)
+        digits = 5 if _variables(claim) else FINE + 1
+        trials = Trials(partial(problem, claim), seed, None if claim.result == OWN else _REFUTING, digits)
         if start != present and trials.search(start).verdict == "violated":
             narrow(trials, bracket := Bracket(start, present), 10**-COARSE)
             if bracket.refuted:

@@ -55,6 +55,7 @@ class _Forked(ParallelBackendBase):  # type: ignore[misc]
             child.kill()
 
     def terminate(self) -> None:
+        self.abort_everything()  # the work is over, and a worker that died may have left the others waiting on its lock
         self.pool.shutdown()
         self.folder.cleanup()
 

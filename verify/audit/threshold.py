@@ -40,6 +40,7 @@ class Trials:
     problem: Callable[[Fraction], Problem]
     seed: int
     budget: Budget | None = None
+    digits: int = DIGITS  # of a refuted value
     done: dict[tuple[Fraction, Effort], Outcome] = field(default_factory=dict)
 
     def search(self, value: Fraction, effort: Effort = "quick") -> Outcome:
@@ -65,8 +66,8 @@ class Trials:
             return None
         for _ in range(70):
             if (
-                not min(bad, good) < (middle := rounded(_middle(bad, good), up)) < max(bad, good)
-                or abs(good - bad) < 1e-12
+                not min(bad, good) < (middle := rounded(_middle(bad, good), up, self.digits)) < max(bad, good)
+                or abs(good - bad) < 1e-14
             ):
                 break
             bad, good = (middle, good) if self.fails(case, middle) else (bad, middle)

@@ -39,11 +39,16 @@ class Product:
         """The formula, divided by that power of T."""
         parts: dict[Basic, Fraction | int] = {
             T: self.power - power,
-            **dict(sorted(self.factors.items(), key=lambda pair: sstr(pair[0], order="none"))),
+            **dict(sorted(self.factors.items(), key=lambda pair: len(self.factors) > 1 and _spelling(pair[0]))),
         }
         with evaluate(False):
             powers = [base if k == 1 else Pow(base, number(k)) for base, k in parts.items() if k]
             return Mul(*[number(self.coefficient)] * (self.coefficient != 1), *powers)
+
+
+@lru_cache(4096)
+def _spelling(expr: Basic) -> str:
+    return str(sstr(expr, order="none"))
 
 
 def moves(expr: Basic) -> bool:

@@ -132,6 +132,9 @@ def _zeros(formula: Basic, variable: Name) -> tuple[tuple[Basic, ...], bool]:
     """The zeros and poles of its linear factors, and whether it has no other factor in the variable."""
     found, complete = [], True
     for factor in product_of(formula).factors:
+        if isinstance(factor, log) and factor.has(variable):
+            complete = False
+            continue
         try:
             slope = product_of(derivative(factor, variable)) if factor.has(variable) else None
         except InputError:

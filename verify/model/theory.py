@@ -36,7 +36,7 @@ class Defect:
     why: str
     repair: str
     change: tuple[str, str]  # LaTeX for what goes, if anything, and for what comes
-    printed: str = ""  # LaTeX, where the claim encodes a consequence of the display
+    printed: Sequence[str] = ()  # LaTeX in pieces, where the claim encodes a consequence of the display
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -83,8 +83,10 @@ def route(start: Spot, end: Spot, boxes: Sequence[Spot]) -> Array:
 
 
 def dependencies(_: object, report: Report, theory: Theory) -> Figure:
-    sections = {section.label: section for section in Outline(report, theory).results}
-    edges = direct_edges({label: section.uses for label, section in sections.items()})
+    sections = {section.label: section for section in Outline(report, theory).results if not section.ours}
+    edges = direct_edges(
+        {label: [used for used in section.uses if used in sections] for label, section in sections.items()}
+    )
     place = layout(list(sections), edges)
     rows = 1 + max(row for _, row in place.values())
     figure = Figure((6.4, 0.72 * rows))

@@ -155,7 +155,8 @@ class Section:
     def gaps(self) -> list[Entry]:
         """The displayed steps that fail, misprints apart, where the statements stand."""
         failing = [entry for entry in self.of_kind("step") if entry.failing and not entry.ours]
-        failing = [entry for entry in failing if entry.outcome and entry.outcome.grade != "misprint"]
+        slips = {id_ for defect in self.theory.defects if defect.grade == "misprint" for id_ in defect.claims}
+        failing = [entry for entry in failing if entry.claim.id not in slips]
         return failing if self.verdict in HOLDING else []
 
     @property

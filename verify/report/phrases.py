@@ -103,17 +103,6 @@ def _shares(parts: Iterable[Sequence[object]]) -> str:
     return listed(f"{count} {one if count == 1 else many}" for count, one, many in parts if count)
 
 
-def source(entry: Entry, theory: Theory) -> str:
-    """Whose formula a finding shows, and where it stands."""
-    name = theory.name_of(entry.claim.result)
-    if entry.own:
-        return entry.role.capitalize()
-    if entry.ours:
-        return f"{entry.role.capitalize()} for {name}"
-    in_proof = entry.claim.kind == "step" and not theory.results[entry.claim.result].prose
-    return f"In the proof of {name}" if in_proof else f"In {name}"
-
-
 def refutation(entry: Entry, again: bool = False) -> str:
     """The witness with both sides, or the argument that stands in for one. Told `again`, the witness alone."""
     assert entry.outcome

@@ -100,6 +100,12 @@ def _pages(report: Report, told: Outline, captions: Mapping[str, object]) -> dic
     return {name: re.sub(r"\n{3,}", "\n\n", page).encode() for name, page in rendered.items()}
 
 
+def _restates(entry: Entry, theory: Theory) -> bool:
+    """Whether it is a repair that gives one of the paper's statements a new formula."""
+    mended = (theory.claims[id_] for id_ in entry.claim.mends)
+    return any(claim.kind == "statement" and claim.states != entry.claim.states for claim in mended)
+
+
 def _witness(report: Report, entry: Entry) -> tuple[str, str] | None:
     """Its file, and the same as an address that holds the file."""
     if not entry.outcome or not replayable(entry.outcome):
@@ -142,7 +148,7 @@ def _environment(theory: Theory, quote: prose.Markupper, math: prose.Markupper) 
         "fenced": lambda code: Markup(f"````python\n{_listing(code)}\n````"),
     }
     environment.tests["lesser"] = lambda entry: (
-        not entry.own and not entry.claim.mends and (entry.ours or entry.claim.kind == "step")
+        not entry.own and not _restates(entry, theory) and (entry.ours or entry.claim.kind == "step")
     )
     return environment
 
