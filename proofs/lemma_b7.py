@@ -228,6 +228,8 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
             bound,
             "Case 2: the drift is moderate",
             "rounding",
+            Abs(S) <= V / (2 * branch_ratio),
+            ln(split) <= ln(drift_cost()),
         ),
         added=added,
         by=["setting"],

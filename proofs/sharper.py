@@ -150,6 +150,14 @@ def sharper_regret() -> Iterator[Claim]:
     yield from one_line(FULL, "", "The modified Robbins mixture")
     yield from one_line(RESTRICTED, "-oj", "The Orabona-Jun mixture against [-1, 1]")
 
+    unproved = "The search supports it, and we have no proof."
+    gain = ln(1 + lnW_star)
+    yield sharpening("least-constant", "The same bound, less 1", FULL.R <= gain + cost(FULL) - 1, note=unproved)
+    moderate = [Abs(S) <= beta_l * V / 5]
+    yield sharpening(
+        "half", "Half the first term, away from the ends", FULL.R <= gain / 2 + cost(FULL), moderate, note=unproved
+    )
+
     def widened(restricted: Expr, wealth: Expr) -> Expr:
         return restricted / beta_l + (1 / beta_l - 1) * wealth
 

@@ -8,7 +8,6 @@ from functools import cache, partial
 
 from sympy import Basic, E, Expr, Limit, Rational, ceiling, evaluate
 
-from verify.audit.budgets import BUDGETS
 from verify.audit.conclude import cited
 from verify.audit.judge import judge
 from verify.audit.model import ConstantRow
@@ -21,11 +20,12 @@ from verify.model.claim import OWN, Claim
 from verify.model.game import Weight
 from verify.model.symbols import Constant
 from verify.model.theory import Theory
+from verify.search.hunt import Budget
 from verify.tactics.attempt import attempt, closure
 from verify.tactics.citations import library
 
 FINE, COARSE = 12, 3  # decimals: for a claim about the constant alone, and for any other
-_REFUTING = BUDGETS["statement"]["standard"]
+_REFUTING = Budget(cases=2_000, pool=20_000, rounds=1, islands=6, generations=12, decisions=2, ties=1)
 
 
 def names_under(claim: Claim) -> frozenset[Basic]:
@@ -207,7 +207,7 @@ def _refute(
         return Problem.of(claim, changed)
 
     for claim in statements:
-        digits = 5 if _variables(claim) else FINE + 1
+        digits = 4 if _variables(claim) else FINE + 1
         trials = Trials(partial(problem, claim), seed, None if claim.result == OWN else _REFUTING, digits)
         if start != present and trials.search(start).verdict == "violated":
             narrow(trials, bracket := Bracket(start, present), 10**-COARSE)

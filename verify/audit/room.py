@@ -11,7 +11,7 @@ from verify.audit.run import Options
 from verify.audit.witness import to_case
 from verify.audit.workers import Progress
 from verify.decide import Case, decide
-from verify.language.claims import read_settings
+from verify.language.claims import read, read_settings
 from verify.language.text import text
 from verify.language.unfold import Problem, Settings
 from verify.model.claim import OWN, Claim
@@ -47,7 +47,10 @@ def together(options: Options, progress: Progress) -> Together:
     names = list(theory.declared.constants if theory.declared else theory.constants)
     for done, name in enumerate(names, 1):
         row = constant_row(theory, name, read_settings(theory, values), options.seed, search=False)
-        if row.supported and row.supported != row.printed:
+        if (
+            row.supported
+            and abs(float((read(theory, row.supported) - theory.constants[name].definition).doit())) > 1e-6
+        ):
             values[name] = row.supported
         progress(done, len(names))
     settings = read_settings(theory, values)

@@ -77,6 +77,8 @@ def sharpest(name: str, claim: Claim, options: Options) -> Sharpest:
     found.sharper = "smaller" if up else "larger"
     if bracket.refuted:
         found.refuted, found.witness = decimal(bracket.refuted[0]), bracket.refuted[1]
+        if (plain := trials.search(bracket.refuted[0])).verdict == "violated" and plain.witness:
+            found.witness = plain.witness  # a search shrinks what it finds
         found.limit = _limit(found.witness)
         found.guess = found.holds and next(_guesses(*sorted((bracket.refuted[0], value))), None)
     if found.holds and (best := _proved_from(proved, value, up)) is not None:
@@ -86,6 +88,8 @@ def sharpest(name: str, claim: Claim, options: Options) -> Sharpest:
     )
     if (other := min(beyond, key=abs, default=None)) is not None:
         found.note = f"The claim fails on the other side too, at {name} = {decimal(other)}."
+    elif trials.doubts and not (bracket.refuted and abs(bracket.refuted[0] - value) < 1e-3):
+        found.note = "Short of the value that holds, the search was inconclusive."
     elif outcome.verdict == "untested":
         found.note = "At the value that holds, no case met the hypothesis."
     return found

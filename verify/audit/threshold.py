@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
-from math import ceil, floor, sqrt
+from math import ceil, floor, inf, sqrt
 
 from verify.audit.judge import judge
 from verify.audit.model import Effort, Outcome, Witness
@@ -15,6 +15,7 @@ from verify.language.unfold import Problem
 from verify.search.hunt import Budget
 
 DIGITS = 8
+DOUBTS = 1  # inconclusive searches that are borne, for each is slow and gives no witness
 SEARCHES = 26  # in one narrowing
 
 
@@ -53,6 +54,10 @@ class Trials:
                 )
         return self.done[value, effort]
 
+    @property
+    def doubts(self) -> int:
+        return sum(outcome.verdict == "inconclusive" and bool(outcome.id) for outcome in self.done.values())
+
     def fails(self, case: Case, value: Fraction) -> bool:
         try:
             return decide(self.problem(value), case).failing
@@ -65,10 +70,9 @@ class Trials:
         if not self.fails(case, bad):
             return None
         for _ in range(70):
-            if (
-                not min(bad, good) < (middle := rounded(_middle(bad, good), up, self.digits)) < max(bad, good)
-                or abs(good - bad) < 1e-14
-            ):
+            if not min(bad, good) < (middle := rounded(_middle(bad, good), up, self.digits)) < max(bad, good) or abs(
+                good - bad
+            ) < 10.0 ** (1 - 2 * self.digits):
                 break
             bad, good = (middle, good) if self.fails(case, middle) else (bad, middle)
         certificate = certify(problem := self.problem(bad), case)
@@ -106,32 +110,31 @@ def _middle(a: Fraction, b: Fraction) -> Fraction:
 
 def narrow(trials: Trials, bracket: Bracket, width: float, effort: Effort = "quick", polish: int = 0) -> None:
     """To within `width`, or that share of a value below 1. Then `polish` more tries go just beside the worst case."""
-    up, hopeful, beside = bracket.good > bracket.bad, False, set[Fraction]()
+    up, beside = bracket.good > bracket.bad, set[Fraction]()
+    way, stride = 1 if up else -1, inf  # in widths: how far beyond the worst case so far to look next
     bracket.learn(trials, trials.search(bracket.bad, effort))
-    if known := trials.done.get((bracket.good, effort)):
-        hopeful = bracket.learn(trials, known)
+    if holds(first := trials.search(loosest := bracket.good, effort)) and bracket.learn(trials, first):
+        stride = 0.9
     for _ in range(SEARCHES):
         bad, good = bracket.bad, bracket.good
-        way, size = 1 if up else -1, abs(good) or 1
+        gap, size = abs(good - bad), abs(good) or 1
         near = Fraction(max(width * min(1, size), 1e-7 * size))
-        if abs(good - bad) <= near and (polish := polish - 1) < 0:
+        if (gap <= near and (polish := polish - 1) < 0) or trials.doubts > DOUBTS:
             return
         simple = simplest(*sorted((bad + (good - bad) / 10**6, good - (good - bad) / 10**6)))
-        if hopeful or abs(good - bad) <= near:
+        if gap <= near:
             value = rounded(bad + way * (abs(bad) or 1) / 10**DIGITS / 2, up)
-        elif good.denominator <= 12 and good not in beside and abs(good - bad) <= size:
+        elif stride * near < gap / 2:
+            value = rounded(bad + way * Fraction(stride) * near, up)
+        elif good not in beside and (good == loosest or good.denominator**2 * gap < 0.5):
             beside.add(good)  # many constants are sharp at a simple value
             value = rounded(good - way * near / 2, not up)
         else:
-            value = (
-                simple
-                if simple.denominator <= 12 and abs(good - bad) <= 2 and simple not in (bad, good)
-                else rounded(_middle(bad, good), up, 6 if abs(good - bad) > size / 1000 else DIGITS)
-            )
+            value = simple if simple.denominator**2 * gap < 0.5 else rounded(_middle(bad, good), up)
         if not min(bad, good) < value < max(bad, good):
             return
         if holds(outcome := trials.search(value, effort)):
             bracket.good = value
         else:
             bracket.bad = value
-        hopeful = bracket.learn(trials, outcome) and holds(outcome)
+        stride = 0.9 if bracket.learn(trials, outcome) and holds(outcome) else 12 * stride
