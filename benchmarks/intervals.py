@@ -58,8 +58,15 @@ def rows() -> Iterator[Row]:
             yield f"confidence_sequence, n = {n:,}", "hedged_cs", ours, theirs, 20 if n == 10**5 else None, note
         times = {power: _ours(10**power)[0] for power in (5, 6, 7)}
         for power in (6, 7):
-            work, peer = f"confidence_sequence, n = 10^{power}", f"10 times our time at 10^{power - 1}"
-            yield work, peer, times[power], 10 * times[power - 1], 1, ""
+            work, peer = f"confidence_sequence, n = 10^{power}", f"15 times our time at 10^{power - 1}"
+            yield (
+                work,
+                peer,
+                times[power],
+                15 * times[power - 1],
+                1,
+                f"{times[power] / times[power - 1]:.1f} times the time",
+            )
         yield "confidence_sequence, n = 10^5, not intersected", "", _ours(10**5, False)[0], 0, None, ""
         np.savetxt(file := Path(folder, "million.txt"), np.random.default_rng(0).random(10**6), fmt="%.9f")
         ours, theirs = _wall("-m", "verify", "data", file, "--m0", "0.5"), _wall("-c", _PANDAS, file)

@@ -68,10 +68,13 @@ def test_only_proved_claims_are_exported_and_none_is_called_checked(exported):
     assert not any(re.search("Admitted|Axiom|Parameter|admit", file.read_text()) for file in out.iterdir())
 
 
-def test_a_limit_is_named_and_not_counted(tmp_path):
-    done = verify("export", "3.1/vanishes", "--out", tmp_path / "out")
-    assert (done.returncode, list(tmp_path.iterdir())) == (3, [])
-    assert "not exported  3.1/vanishes: it holds a limit" in done.stdout
+def test_a_claim_that_cannot_be_exported_is_named_and_not_counted(tmp_path):
+    (claims := tmp_path / "own.toml").write_text(
+        '[priors.flat]\ndensity = "1/2"\nsupport = ["-1", "1"]\n[[claim]]\nid = "own"\nstates = "exp(lnW_flat) > 0"\n'
+    )
+    done = verify("export", "--claims", claims, "--out", tmp_path / "out")
+    assert (done.returncode, list(tmp_path.iterdir())) == (3, [claims])
+    assert "not exported  own: a prior has no known antiderivative" in done.stdout
 
 
 def test_an_edited_file_is_not_replaced(tmp_path):

@@ -26,7 +26,7 @@ def _leading(term: Term, name: str, holds: Callable[[Term], bool]) -> tuple[Term
             raise Open("a constant has no value")
         return term, CONSTANT
     if term == name:
-        return 1, _unit(0)
+        return 1, unit(0)
     sizes, orders = zip(*(_leading(part, name, holds) for part in term[1:]), strict=True)
     match term:
         case ("+", *_):
@@ -45,9 +45,9 @@ def _leading(term: Term, name: str, holds: Callable[[Term], bool]) -> tuple[Term
                 return ("ln", sizes[0]), CONSTANT
             for place, power in enumerate(orders[0][:-1]):
                 if power:
-                    return power, _unit(place + 1)
+                    return power, unit(place + 1)
     raise Open("a limit needs positive denominators, logarithms and roots")
 
 
-def _unit(place: int) -> Growth:
+def unit(place: int) -> Growth:
     return tuple(int(k == place) for k in range(len(CONSTANT)))

@@ -1,4 +1,4 @@
-"""Proofs that follow the shape of a term: its derivative, its integral and its limit."""
+"""Proofs that follow the shape of a term: its derivative and its integral."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -13,7 +13,7 @@ from verify.rocq.values import Valued, Y
 from verify.tactics.context import with_head
 
 
-def _halves(term: Term) -> tuple[Term, Term]:
+def halves(term: Term) -> tuple[Term, Term]:
     return (term[0], *term[1:-1]), term[-1]
 
 
@@ -23,7 +23,7 @@ def _linear(at: Valued, term: Term, name: str, prefix: str, inner: Callable[[Val
         return node(f"{prefix}_id")
     if len(term) == 2:
         return inner(at, term[1], name)
-    rule, (first, last) = f"{prefix}_{'add' if term[0] == '+' else 'mul'}", _halves(term)
+    rule, (first, last) = f"{prefix}_{'add' if term[0] == '+' else 'mul'}", halves(term)
     if name not in names(last):
         return apply(f"{rule}_left", inner(at, first, name), at.formula(last))
     if name not in names(first):
@@ -145,38 +145,3 @@ def _of_kind(
     each = (apply("@t_power", at.formula(part[1]), at.formula(part[2], name)) for part in factors)
     through = reduce(lambda a, b: apply("t_mul", a, b), each)
     return substituted(exponent, *rising, through)
-
-
-def vanishes(at: Valued, term: Term, name: str, value: Term) -> Node:
-    """That a term in which the variable occurs once tends to 0."""
-
-    large = True
-
-    def grows(term: Term) -> tuple[Term, Node]:
-        nonlocal large
-        match term:
-            case str():
-                return 1, node("g_id")
-            case ("*" | "+", only):
-                return grows(only)
-            case ("*", *_) if any(name not in names(half) for half in _halves(term)):
-                first, last = _halves(term)
-                if name in names(first):
-                    size, proof = grows(first)
-                    return ("*", size, last), apply("g_mul_left", proof, at.formula(last))
-                size, proof = grows(last)
-                return ("*", first, size), apply("g_mul_right", proof, at.formula(first))
-            case ("^", a, -1):
-                size, proof = grows(a)
-                large = not large
-                return ("^", size, -1), apply("g_inverse", proof)
-            case ("ln", a):
-                size, proof = grows(a)
-                if large:
-                    return 1, apply("g_ln", proof, at.shown((">", size, 0)))
-        raise Unsupported("it holds a limit")
-
-    size, proof = grows(term)
-    if large or value != 0:
-        raise Unsupported("it holds a limit")
-    return apply("vanishes", proof, at.is_real(size))

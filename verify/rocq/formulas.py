@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from verify.kernel.terms import NUMBER, Open, Statement, Term, names
 
-PRELUDE = ("Definitions", "Arithmetic", "Bets", "Calculus", "Integrals", "Enclosures")
+PRELUDE = ("Definitions", "Arithmetic", "Bets", "Calculus", "Limits", "Integrals", "Enclosures")
 _KEYWORDS = (
     "as at by cofix else end exists exists2 fix for forall fun if in is let match mod return then using where with"
 )
@@ -145,8 +145,12 @@ class Printer:
                 return _RELATION, f"{self(a, _SUM)} {relation} {self(b, _SUM)}"
             case ("and" | "or" as junction, *parts):
                 return _JUNCTION, (" /\\ " if junction == "and" else " \\/ ").join(self(p, _RELATION) for p in parts)
+            case ("limit", a, name, ("inf",)):
+                return _CALL, f"diverges (fun {identifier(name)} => {self(a, _SUM)})"
             case ("limit", a, name, value) if isinstance(value, int):
                 return _CALL, f"tends (fun {identifier(name)} => {self(a, _SUM)}) {self(value)}"
             case (head, *parts) if head in _FUNCTIONS:
                 return _CALL, " ".join([_FUNCTIONS[head], *map(self, parts)])
-        raise Unsupported("it holds a limit" if term[0] == "limit" else "a part of it has no notation in Rocq")
+        raise Unsupported(
+            "its limit is no whole number" if term[0] == "limit" else "a part of it has no notation in Rocq"
+        )

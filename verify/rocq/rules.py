@@ -10,6 +10,7 @@ from verify.kernel.proof import At, Steps, Used, range_of
 from verify.kernel.terms import Open, Statement, Term, allowed, denial, derivative, factor, is_read, substitute
 from verify.rocq import calculus
 from verify.rocq.formulas import Printer, Unsupported, has_observation, variables
+from verify.rocq.limits import limit
 from verify.rocq.nodes import Node, apply, binder, function, node
 from verify.rocq.signs import real_of
 from verify.rocq.values import OBSERVED, Page, Value, Valued, Y, every
@@ -273,7 +274,7 @@ class Replay(Valued):
 
     def rule_limit(self) -> None:
         super().rule_limit()
-        self.because(self.goal, calculus.vanishes(self, *self.goal[1:]))
+        self.because(self.goal, node("({} : {})", limit(self, *self.goal[1:]), self.formula(self.goal)))
 
     def rule_ruin(self) -> None:
         super().rule_ruin()

@@ -1,4 +1,4 @@
-(** Derivatives, the mean value rule and limits. *)
+(** Derivatives, and the mean value rule. *)
 From Coquelicot Require Import Coquelicot.
 Require Export Bets.
 Set Implicit Arguments. Unset Strict Implicit.
@@ -197,39 +197,4 @@ Proof.
   apply (@rises _ _ nil); [destruct strict; simpl in *; lra | |].
   - intros x [[| <-] [| ->]]; auto; now destruct (I x) as [(_ & ? & _)%S _].
   - intros x J _; destruct (I x J) as [(_ & _ & ?)%S (d & ? & ?)]; eauto.
-Qed.
-
-(** * Limits of a formula in which the variable occurs once: F is c times something large, or c over it *)
-
-Definition grows (up : bool) (F : X -> X) (c : X) := forall k, c = Val k -> forall M, exists T, forall t, T < t ->
-  exists h, M < h /\ 0 < h /\ F t = Val (k * if up then h else / h).
-Lemma g_id : grows true (fun t => t) 1.
-Proof. intros k [= <-] M; exists (Rmax M 0); intros t []%Rmax_Rlt; exists t; now rewrite Rmult_1_l. Qed.
-Lemma g_mul_left up F c : grows up F c -> forall a, grows up (fun t => F t * a)%X (c * a).
-Proof.
-  intros G a k (x & z & C & -> & ->)%mul_inv M; destruct (G x C M) as [T H]; exists T.
-  intros t (h & ? & ? & ->)%H; exists h; repeat split; auto; apply (f_equal Val); ring.
-Qed.
-Lemma g_mul_right up F c : grows up F c -> forall a, grows up (fun t => a * F t)%X (a * c).
-Proof.
-  intros G a k (z & x & -> & C & ->)%mul_inv M; destruct (G x C M) as [T H]; exists T.
-  intros t (h & ? & ? & ->)%H; exists h; repeat split; auto; apply (f_equal Val); ring.
-Qed.
-Lemma g_inverse up F c : grows up F c -> grows (negb up) (fun t => F t ^ (-1))%X (c ^ (-1)).
-Proof.
-  intros G k (x & C & ? & ->)%reciprocal_inv M; destruct (G x C M) as [T K]; exists T.
-  intros t (h & ? & ? & ->)%K; exists h; repeat split; auto; rewrite <- (pow_1 (/ x * _)).
-  eapply (val_inverse 1); auto; destruct up; simpl; field; lra.
-Qed.
-Lemma g_ln F c : grows true F c -> Lt 0 c -> grows true (fun t => Ln (F t)) 1.
-Proof.
-  intros G C k [= <-] M; destruct c as [x| |]; try easy; destruct (G x eq_refl (exp (Rmax M 0) / x)) as [T H]; exists T.
-  intros t (h & L%Rlt_div_l & ? & ->)%H; auto; exists (ln (x * h)); simpl in C.
-  apply ln_increasing in L; [| apply exp_pos]; rewrite ln_exp, Rmult_comm in L; apply Rmax_Rlt in L as [].
-  repeat split; auto; rewrite Rmult_1_l; apply when_true; nra.
-Qed.
-Lemma vanishes F c : grows false F c -> real c -> tends F 0.
-Proof.
-  intros G C eps E; destruct (G _ C (Rabs (part c) / eps)) as [T H]; exists T; intros t (h & L%Rlt_div_l & P & ->)%H; auto.
-  eexists; split; auto; rewrite Rminus_0_r, Rabs_mult, Rabs_inv, (Rabs_right h) by lra; apply Rlt_div_l; lra.
 Qed.

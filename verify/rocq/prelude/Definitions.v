@@ -55,6 +55,7 @@ Definition integral g := on2 (fun a b => when (ex (is_integral g a b)) (the (is_
 (** The limit of F(t), as t grows. *)
 Definition tends (F : X -> X) (l : R) :=
   forall eps, 0 < eps -> exists T, forall t, T < t -> exists x : R, F t = x /\ Rabs (x - l) < eps.
+Definition diverges (F : X -> X) := forall M, exists T, forall t, T < t -> exists x : R, F t = x /\ M < x.
 
 (** * The game
     A mean in (0, 1), and a path of observations in [0, 1]. Throughout, y is an observation less m0. *)

@@ -41,8 +41,6 @@ Lemma between (P : X -> Prop) a l u lo hi : lo = Val l -> hi = Val u -> real a -
 Proof. intros -> -> -> ? ? H; now apply H. Qed.
 Ltac reorder := intros; values; with_strategy transparent [Mul] (unfold Mul, on2, on1); try reflexivity; f_equal; ring.
 
-Arguments g_mul_left [up F c] _ a.
-Arguments g_mul_right [up F c] _ a.
 Arguments a_add_left [F D] _ c.
 Arguments a_add_right [F D] _ c.
 Arguments a_mul_left [F D] _ c.

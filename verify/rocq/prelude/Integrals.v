@@ -1,6 +1,6 @@
 (** Integrals, priors and mixtures. *)
 From Coquelicot Require Import Coquelicot.
-Require Export Calculus.
+Require Export Limits.
 Set Implicit Arguments. Unset Strict Implicit.
 
 Lemma areas_le (G H : R -> R) l a b : a <= b -> (forall x, continuous G x) -> (forall x, continuous H x) ->
