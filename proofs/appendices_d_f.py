@@ -24,7 +24,6 @@ def appendix_d() -> Iterator[Claim]:
         "regret",
         "The two forms of the regret agree, with the logarithm restored",
         Eq(ln(W(lam_star)), total(ln(1 - lam_star * y))),
-        note="A logarithm has dropped out of the sum. Theorem 3.1 has the intended form.",
     )
     fair = Eq(total(1 - lam * y) / n, 1 - lam * (S / n))
     yield Claim(

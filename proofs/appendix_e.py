@@ -35,11 +35,6 @@ from verify.model.claim import Claim, aside, chain, repair, result, step
 from verify.model.reasons import Cases, Cite, Summed
 from verify.model.symbols import ville
 
-LOSING = (
-    "The step multiplies f_n(lambda) by the smaller of two numbers, which lowers it only if it is not negative. "
-    "Where it is negative the lemma is immediate, since the best log-wealth in [-1, 1] is at least 0."
-)
-
 
 @result("E.2", "Lemma E.2", "No bet gains more than 1/beta_l times the best in [-1, 1]")
 def lemma_e2() -> Iterator[Claim]:
@@ -80,7 +75,10 @@ def lemma_e2() -> Iterator[Claim]:
             yield step("concave-1", "Case 1: concavity", line, case, added=[finite], by=[concave])
             yield step("share-1", "Case 1: a smaller weight lowers f_n(lambda)", smaller, case)
             yield repair(
-                "share-1", "Case 1: the smaller weight, for a bet that gains", smaller, [*case, *gains], note=LOSING
+                "share-1",
+                "Case 1: the smaller weight, for a bet that gains",
+                smaller,
+                [*case, *gains],
             )
         divided = f(lam) <= f(end) / share
         yield step(f"divided-{k}", f"Case {k}: the end of [-1, 1] bounds every bet beyond it", divided, given)
@@ -94,7 +92,6 @@ def lemma_e2() -> Iterator[Claim]:
                 Cases(Eq(lam, end)),
                 *(["concave-1", "share-1"] if k == 1 else [concave]),
             ],
-            note=LOSING,
         )
         yield step(
             f"hence-{k}",

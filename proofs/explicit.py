@@ -33,8 +33,6 @@ def mended(states: Basic, lnW: Expr, by: Sequence[Reason], name: str = "ville") 
         states,
         [ville(lnW), n >= 1],
         by=by,
-        note="The printed right side has no value while V <= e - 1, which includes n = 1 on every path. "
-        "Writing e^e + V for 1 + V mends it, and leaves the rate as it is.",
     )
 
 

@@ -51,7 +51,6 @@ def bet_proof() -> Iterator[Claim]:
         beta_l * V / Abs(S) >= branch_ratio,
         [*given, *added],
         by=["setting"],
-        note="The lemma allows |S| = beta_l V/5, so the inequality should not be strict. The proof needs no more.",
     )
     apart = [
         "setting",

@@ -228,8 +228,6 @@ def lemma_b5() -> Iterator[Claim]:
         "The last line of Step 1, as an inequality",
         S**2 / (alpha_n**2 * V) < peak_factor / alpha_n**2,
         given,
-        note="The hypothesis makes S^2 strictly less than 2V, so the equals sign should be an inequality. "
-        "The proof needs no more than that.",
     )
 
     rho = Local("rho_n", r"\rho_n", "", 1 / (2 * beta_u * sqrt(1 + V)))
@@ -333,7 +331,6 @@ def lemma_b6() -> Iterator[Claim]:
         "The prior's cost at an end, as an inequality",
         weight >= ln(end_weight()),
         given,
-        note="By the prior's formula, equality holds with 2 in place of 4. The lemma needs only this inequality.",
     )
     exactly = Eq(weight, ln(LL / (2 * L * LL**2)))
     yield Claim(

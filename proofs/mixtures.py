@@ -75,9 +75,6 @@ def uniform_mixture() -> Iterator[Claim]:
         "unit-wealth",
         "With the factor m0(1 - m0), the uniform mixture starts from unit wealth",
         Eq(Integral(pi_uniform.prior.density, (lam, lo, hi)), 1),
-        note="The printed factor is the length of the interval; the density is its reciprocal. "
-        "As printed, the wealth starts at 16 or more, so Ville's inequality would not give a valid test. "
-        "Everywhere else in this audit, the uniform mixture has the mended factor.",
     )
     yield from (replace(claim, supplied=True) for claim in density(pi_uniform, shape=False))
     yield from below_the_best(FULL, pi_uniform, lnW_uniform)

@@ -88,7 +88,7 @@ def theorem_3_1() -> Iterator[Claim]:
         "If |S|/n stays above any delta > 0, the lower bound on the log-wealth diverges",
         Eq(Limit(witness(delta * x, x), x, oo), oo),
         [delta > 0],
-        by=["slln-bound"],
+        by=["sandwich", "regret", "variance"],
         note="Here x stands for n.",
     )
     yield from ville_checks(lnW_uniform, supplied=True)
@@ -111,14 +111,3 @@ def theorem_3_1() -> Iterator[Claim]:
     yield step("increasing", "The paper's f is increasing, so positive past 0", ratio(a) < ratio(b), [a >= 0, a < b])
     yield step("quotient", "V/n is b_n/a_n", Eq(V / n, (Abs(S) / n) / RATIO), [n >= 1], added=[V > 0, Abs(S) > 0])
     yield step("variance", "V/n is at most 1", V / n <= 1, [n >= 1])
-    yield aside(
-        "slln-bound",
-        "The lower bound on the log-wealth, in S and n alone",
-        lnW_uniform >= witness(Abs(S), n),
-        [V > 0],
-        by=[
-            "sandwich",
-            "regret",
-            "variance",
-        ],
-    )

@@ -178,8 +178,6 @@ def section_5() -> Iterator[Claim]:
         R_uniform >= HALF * ln(V) - 1,
         [V > 0],
         by=["least-regret/proved", ln(beta_u) <= 0],
-        note="If every observation equals m0, the regret is 0 for ever. "
-        "The sentence is true of paths on which V is of order n.",
     )
 
     yield Claim(
@@ -189,9 +187,6 @@ def section_5() -> Iterator[Claim]:
         [*some, threshold < RATIO],
         [V > 0],
         note="This is in Section 5.2. That mixture grows at the rate of the best bet in [-1, 1].",
-    )
-    why = (
-        "The condition does not put the best bet outside [-1, 1]. The growth is suboptimal exactly when |lambda*| > 1."
     )
     yield repair(
         "suboptimal",
@@ -204,7 +199,6 @@ def section_5() -> Iterator[Claim]:
             Cases(lam_star > 0),
             V * (lam_star_oj - lam_star) ** 2 > 0,
         ],
-        note=why,
     )
     yield Claim(
         "optimal",

@@ -53,11 +53,13 @@ with evaluate(False):
 def lacks_variance(claim: Claim) -> Iterator[Claim]:
     """A statement that has no value at V = 0, as printed; then with V > 0."""
     yield claim
-    note = (
-        "The hypothesis allows V = 0, where the formula has no value. "
-        "Section 3 sets the regret to 0 there, so V > 0 is enough."
+    yield repair(
+        claim.id,
+        f"{claim.title}, with V > 0",
+        claim.states,
+        [*claim.given, V > 0],
+        by=claim.by,
     )
-    yield repair(claim.id, f"{claim.title}, with V > 0", claim.states, [*claim.given, V > 0], by=claim.by, note=note)
 
 
 def moderate_drift() -> list[Basic]:

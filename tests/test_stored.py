@@ -32,3 +32,8 @@ def test_a_baseline_still_passes_and_its_report_folder_is_written_again(tmp_path
         found = verify.diff(STORED / old, report)
         assert (found.compared, found.regressions) == (2, [])
     assert (tmp_path / "out/referee.md").read_text().endswith("-->\n")
+
+
+def test_a_certificate_still_replays():
+    """Its polynomials name atoms by the order in which the kernel makes them. It was saved after that commit."""
+    assert verify.replay(STORED / "certificate.json").verdict == "proved"

@@ -8,8 +8,9 @@ from verify.language.statements import prior_of
 from verify.model.game import FLAT
 from verify.rocq.formulas import Unsupported, integrand
 from verify.rocq.nodes import Node, apply, function, node
+from verify.rocq.page import Y
 from verify.rocq.signs import Real
-from verify.rocq.values import Valued, Y
+from verify.rocq.values import Valued
 from verify.tactics.context import with_head
 
 

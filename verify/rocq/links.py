@@ -20,8 +20,8 @@ from verify.model.theory import Theory
 from verify.rocq import calculus
 from verify.rocq.formulas import Printer, Unsupported, prelude, variables
 from verify.rocq.nodes import Node, apply, binder, function, node, printed
+from verify.rocq.page import Page
 from verify.rocq.rules import Replay, bets, closed
-from verify.rocq.values import Page
 from verify.tactics.attempt import link_of, statements
 from verify.tactics.citations import library
 from verify.tactics.context import by_algebra, prior_step, with_head

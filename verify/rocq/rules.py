@@ -12,8 +12,9 @@ from verify.rocq import calculus
 from verify.rocq.formulas import Printer, Unsupported, has_observation, variables
 from verify.rocq.limits import limit
 from verify.rocq.nodes import Node, apply, binder, function, node
+from verify.rocq.page import OBSERVED, Page, Y, every
 from verify.rocq.signs import real_of
-from verify.rocq.values import OBSERVED, Page, Value, Valued, Y, every
+from verify.rocq.values import Value, Valued
 
 _RULE = {">": "lt", ">=": "le", "==": "eq", "!=": "ne"}
 

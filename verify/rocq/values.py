@@ -1,65 +1,30 @@
 """A proof that each term has the value which the kernel gives it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable
 from functools import reduce
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from verify.kernel.facts import POSITIVE, RELATIONS, ZERO, Factors
+from verify.kernel.facts import POSITIVE, ZERO
 from verify.kernel.proof import Used
-from verify.kernel.ratio import RING, Poly, Ratio, atoms_of, monomial, number, read, terms_of
+from verify.kernel.ratio import Ratio, monomial, number, read, terms_of
 from verify.kernel.terms import NUMBER, Term, factor, substitute
 from verify.kernel.values import addends, is_wide
-from verify.rocq.formulas import Printer, free_names, identifier, integrand
-from verify.rocq.nodes import Node, apply, binder, function, node
-from verify.rocq.signs import WEAK, Real, Signed, atom_of, constant, real_of, spelt
-
-Y = binder(node("R"), "y")
-OBSERVED = binder(apply("observed", Y))
+from verify.rocq.formulas import integrand
+from verify.rocq.logarithms import Logarithms
+from verify.rocq.nodes import Node, apply, function, node
+from verify.rocq.page import Page, Y, every
+from verify.rocq.signs import WEAK, Real, atom_of, constant, real_of
 
 
 class Value(NamedTuple):
     real: Real
-    proof: Node  # that the term equals it; for a logarithm, that its exponential equals something
+    proof: Node  # that the term equals it
 
 
-@dataclass
-class Page:
-    """What the proofs in one file share."""
-
-    printer: Printer
-    premise: Callable[[Any], Node]  # for a claim's id, or a prior
-    lemmas: dict[tuple[str, str], str] = field(default_factory=dict)
-    variables: dict[str, tuple[Node, Node]] = field(default_factory=dict)
-
-    def lemma(self, states: str, tactic: str, *arguments: Node) -> Node:
-        """A fact that one tactic of Rocq's closes, applied."""
-        return apply(self.lemmas.setdefault((states, tactic), f"fact{len(self.lemmas)}"), *arguments)
-
-    def variable(self, name: str) -> tuple[Node, Node]:
-        """It, and that it has a value."""
-        if name not in self.variables:
-            self.variables[name] = (one := binder(node("X"), identifier(name))), binder(apply("real", one))
-        return self.variables[name]
-
-    def formula(self, term: Term, bound: str = "") -> Node:
-        """With `bound`, the function of that name."""
-        head = "" if not bound else "fun y : R => " if bound == "y" else f"fun {identifier(bound)} : X => "
-        text = self.printer(term, 100)
-        text = (
-            f"({head}({text})%X)" if isinstance(term, tuple) and term[0] in _CONDITIONS else f"({head}(({text})%X : X))"
-        )
-        free = (Y if name == "y" else self.variable(name)[0] for name in free_names(term) - {"m0", bound})
-        return Node(text, (), frozenset(free))
-
-
-_CONDITIONS = (*RELATIONS, "and", "or", "solvent", "limit")
-
-
-class Valued(Signed):
+class Valued(Logarithms):
     def __init__(self, used: Used, page: Page) -> None:
         super().__init__(used, page.lemma)
         self.page, self.formula = page, page.formula
@@ -269,69 +234,6 @@ class Valued(Signed):
         facts = self.exact(root, WEAK), self.same(real**2, base.real), node("eq_refl"), power.proof
         return Value(power.real, apply(f"@val_root ({k.p}) _ _ _ _ _", base.proof, exponent.proof, *facts))
 
-    def _exp_proof(self, log: Ratio, ratio: Ratio) -> Node:
-        """Term by term, since a power of a sum with a root in it loses its factors when multiplied out."""
-        if log.bottom:
-            return self._exponential(log, ratio)
-        factors = []
-        for c, powers in terms_of(log.top):
-            plain = c.q == 1 and abs(c) <= 32 and len(powers) == 1 and powers[0][1] == 1 and powers[0][0] in self.logs
-            factors += (
-                [(self.logs[powers[0][0]], int(c))]
-                if plain
-                else self._powers(self._exp(Ratio(c * monomial(powers))), ">")
-            )
-        return self._exponential(log, ratio, factors)
-
-    def _exponential(self, log: Ratio, ratio: Ratio, factors: list[tuple[Poly, int]] | None = None) -> Node:
-        """That exp(log) = ratio, by taking the logarithm of each of its factors."""
-        logs, product, proof = Real("0"), Real("1"), node("exp_0")
-        for poly, k in self._powers(ratio, ">") if factors is None else factors:
-            atom, real = (atoms_of(poly) or [0])[0], Real(real_of(poly).text, frozenset([str(poly)] * (k < 0)))
-            inner = real_of(self._log_of_factor(poly))
-            if poly == RING.gen(atom) and atom in self.exponents:
-                one = node("(eq_refl : exp {} = {})", self.term_of(inner), self.term_of(real))
-            elif poly == RING.gen(atom) and atom in self.radicands:
-                radicand = Ratio(self.radicands[atom])
-                inner = real_of(whole := self._log(radicand)) / Real("2")
-                one = apply(
-                    "log_root", self._exponential(whole, radicand), self.exact(poly, WEAK), self.squares[atom][1]
-                )
-            else:
-                one = apply("log_self", self.exact(poly, POSITIVE))
-            inner, real, one = Real(str(abs(k))) * inner, real ** abs(k), apply(f"log_pow {abs(k)}", one)
-            logs, product = (logs + inner, product * real) if k > 0 else (logs - inner, product / real)
-            proof = apply("log_mul" if k > 0 else "log_div", proof, one)
-        return apply("log_same", proof, self.same(logs, real_of(log)), self.same(product, real_of(ratio)))
-
-    def _log_of_factor(self, poly: Poly) -> Ratio:
-        for atom in atoms_of(poly):
-            if poly == RING.gen(atom) and atom in self.radicands:
-                square = self.recast(self.signed(poly) ** 2, real_of(self.radicands[atom]))
-                self.note(self.radicands[atom], square.signs, square.real, square.proof)
-        return super()._log_of_factor(poly)
-
-    def rule_logarithm(self, factors: Factors) -> None:
-        super().rule_logarithm(factors)
-        (logs, gap), product = self.logarithm(factors), number(1)
-        for text, k in factors:
-            product = self._product(
-                [product, *[Ratio(read(text)) if k > 0 else self._inverse(Ratio(read(text)))] * abs(k)]
-            )
-        whole = reduce(Ratio.__add__, (self._log(Ratio(read(text))).times(k) for text, k in factors), number(0))
-        each = [(part, j * k) for text, k in factors if k for part, j in self._powers(Ratio(read(text)), ">")]
-        law, less = self.branch()._exponential(whole, product, each), real_of(product) - Real("1")
-        below = self.positive_product([("1", 1), *((text, -k) for text, k in factors if k < 0)])
-        scaled = self.recast(self.signed(gap), less * below.real)
-        from_gap = apply("has_div", scaled.proof, below.proof)
-        quotient = apply("has_same", from_gap, self.same(less * below.real / below.real, less))
-        self.note(
-            whole, scaled.signs, real_of(whole), apply("proj2", apply(f"log_sign {spelt(scaled.signs)}", law), quotient)
-        )
-        signs = self.signed(logs).signs
-        known = apply("proj1", apply(f"log_sign {spelt(signs)}", law), self.exact(whole, signs))
-        self.note(gap, signs, less * below.real, apply("has_mul", known, below.proof))
-
     def _summed(self, summand: Term) -> Value:
         weights: dict[tuple[str, frozenset[tuple[str, int]]], Ratio] = defaultdict(lambda: number(0))
         for ratio in (self.value(part).times(c) for c, part in addends(summand)):
@@ -377,8 +279,3 @@ class Valued(Signed):
             real = Real(f"(- {real.text})") if turned else real
         self.valued[kind, prior, start, end] = Value(real, apply("proj2" if turned else "proj1", both))
         return ratio
-
-
-def every(proof: Node) -> Node:
-    """For each observation, and not only the one at hand."""
-    return function([Y, OBSERVED], proof)
