@@ -6,10 +6,11 @@ from dataclasses import replace
 from sympy import Abs, And, Eq, Expr, Max, Ne, Piecewise
 from sympy import log as ln
 
-from proofs.notation import NAMES, S, W, a, b, delta, hi, lam, lam1, lam2, lam_star, lo, m0, n, p, q, total, x, y, z
 from verify.model.claim import Claim, Part, Play, repair, result, step
 from verify.model.reasons import Cases
 from verify.model.symbols import Local
+
+from .notation import NAMES, S, W, a, b, delta, hi, lam, lam1, lam2, lam_star, lo, m0, n, p, q, total, x, y, z
 
 
 @result("appendix-D", "Appendix D", "The bounded betting game", prose=True, uses=["uniform-mixture/unit-wealth"])

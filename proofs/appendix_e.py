@@ -6,9 +6,13 @@ from dataclasses import replace
 from sympy import Abs, Eq, Expr, Rational, exp, oo
 from sympy import log as ln
 
-from proofs.explicit import as_printed, mended
-from proofs.families import bernoulli
-from proofs.notation import (
+from verify.model.claim import Claim, aside, chain, repair, result, step
+from verify.model.reasons import Cases, Cite, Summed
+from verify.model.symbols import ville
+
+from .explicit import as_printed, mended
+from .families import bernoulli
+from .notation import (
     R_oj,
     R_oj_restricted,
     S,
@@ -29,11 +33,8 @@ from proofs.notation import (
     n,
     y,
 )
-from proofs.shorthand import LEVEL, tangent
-from proofs.theorem_e1 import oj_bound
-from verify.model.claim import Claim, aside, chain, repair, result, step
-from verify.model.reasons import Cases, Cite, Summed
-from verify.model.symbols import ville
+from .shorthand import LEVEL, tangent
+from .theorem_e1 import oj_bound
 
 
 @result("E.2", "Lemma E.2", "No bet gains more than 1/beta_l times the best in [-1, 1]")

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from sympy import Integral, Max, Min, Rational, exp, oo, pi, sqrt
 from sympy import log as ln
 
-from proofs.notation import (
+from verify.model.claim import Claim, aside, result, sharpening
+from verify.model.reasons import Cases, Cite, Integrated, Summed
+
+from .notation import (
     R_uniform,
     V,
     W,
@@ -25,9 +28,7 @@ from proofs.notation import (
     x,
     y,
 )
-from proofs.shorthand import HALF
-from verify.model.claim import Claim, aside, result, sharpening
-from verify.model.reasons import Cases, Cite, Integrated, Summed
+from .shorthand import HALF
 
 
 @result(

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from sympy import Basic, E, Expr, Rational, exp, sqrt
 from sympy import log as ln
 
-from proofs.constants import envelope_scale
-from proofs.families import vanishing_logarithm
-from proofs.notation import C1, C2, K, V, a, n, p, z
-from proofs.shorthand import HALF, envelope, lnln, lnlnln
 from verify.model.claim import Claim, aside, repair
 from verify.model.reasons import Cite, Reason
 from verify.model.symbols import Local, Name, ville
+
+from .constants import envelope_scale
+from .families import vanishing_logarithm
+from .notation import C1, C2, K, V, a, n, p, z
+from .shorthand import HALF, envelope, lnln, lnlnln
 
 
 def as_printed(regret: Expr, lnW: Expr, *nonnegative: Reason) -> Claim:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from sympy import E, Expr, Rational, sqrt
 
-from proofs.notation import alpha, s0, t
-from proofs.shorthand import HALF, lnln
 from verify.model.claim import Claim, Family, Play
 from verify.model.symbols import Local, Name
+
+from .notation import alpha, s0, t
+from .shorthand import HALF
 
 LENGTHS = [10**k for k in (4, 6, 10, 20, 30, 60, 100)]
 
@@ -15,12 +16,6 @@ LENGTHS = [10**k for k in (4, 6, 10, 20, 30, 60, 100)]
 def bernoulli(mean: Expr, m0: Expr = HALF) -> Family:
     """t observations, of which the share `mean` are ones and the rest zeros."""
     return Family(m0, [(1, mean * t), (0, (1 - mean) * t)], LENGTHS, params={s0: HALF})
-
-
-def iterated_logarithm(factor: Expr) -> Family:
-    """t zeros and ones, with S at `factor` times sqrt(2 V ln ln V)."""
-    drift = factor * sqrt(2 * (t / 4) * lnln(t / 4))
-    return Family(HALF, [(1, t / 2 + drift), (0, t / 2 - drift)], LENGTHS)
 
 
 def vanishing_logarithm() -> Family:

@@ -1,7 +1,8 @@
 """The report's figures about the whole paper."""
 
-from proofs.notation import R_aggregate, R_oj, R_robbins, R_uniform, lam_star_oj
 from verify.model.figures import BoundChart, BranchMap, CitationGraph, GrowthChart, RegretChart, SlackChart
+
+from .notation import R_aggregate, R_oj, R_robbins, R_uniform, lam_star_oj
 
 _REGRETS = {"uniform": R_uniform, "modified Robbins": R_robbins, "Orabona-Jun": R_oj, "aggregate": R_aggregate}
 

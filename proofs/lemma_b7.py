@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Expr, Min, Piecewise, Rational, sqrt
 from sympy import log as ln
 
-from proofs.constants import (
+from verify.model.claim import Claim, aside, chain, result, sharpening, step
+from verify.model.reasons import Cases, Cite
+from verify.model.symbols import Local
+
+from .constants import (
     bernstein_linear,
     bernstein_variance,
     bet_curvature,
@@ -18,8 +22,8 @@ from proofs.constants import (
     envelope_scale,
     prior_scale,
 )
-from proofs.lemma_b7_bet import bet_proof
-from proofs.notation import (
+from .lemma_b7_bet import bet_proof
+from .notation import (
     R_robbins,
     S,
     V,
@@ -31,10 +35,7 @@ from proofs.notation import (
     pi_robbins,
     rho,
 )
-from proofs.shorthand import FULL, HALF, LL, RATIO, SPREAD, envelope, envelope_rises, lacks_variance, moderate_drift
-from verify.model.claim import Claim, aside, chain, result, sharpening, step
-from verify.model.reasons import Cases, Cite
-from verify.model.symbols import Local
+from .shorthand import FULL, HALF, LL, RATIO, SPREAD, envelope, envelope_rises, lacks_variance, moderate_drift
 
 
 def drift_scale(share: Expr) -> Expr:

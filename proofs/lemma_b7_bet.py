@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from sympy import Abs, Expr, sqrt
 
-from proofs.constants import (
+from verify.model.claim import Claim, aside, chain, repair, step
+from verify.model.reasons import Cite, Slope
+
+from .constants import (
     bet_curvature,
     branch_ratio,
 )
-from proofs.notation import (
+from .notation import (
     S,
     V,
     a,
@@ -20,9 +23,7 @@ from proofs.notation import (
     x,
     z,
 )
-from proofs.shorthand import FULL, HALF, moderate_drift
-from verify.model.claim import Claim, aside, chain, repair, step
-from verify.model.reasons import Cite, Slope
+from .shorthand import FULL, HALF, moderate_drift
 
 
 def bet_proof() -> Iterator[Claim]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Expr, Integral, Max, Min, Ne, Piecewise, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.notation import S, V, W, a, b, df, f, lam, lam1, lam2, p, rho, total, x, y
-from proofs.shorthand import FULL, HALF, SPREAD, TAYLOR, Game
 from verify.model.claim import Claim, aside, chain, ours, result, step
 from verify.model.reasons import Cases, Cite, Integrated, Slope, Summed
 from verify.model.symbols import Local
+
+from .notation import S, V, W, a, b, df, f, lam, lam1, lam2, p, rho, total, x, y
+from .shorthand import FULL, HALF, SPREAD, TAYLOR, Game
 
 
 def half_regret(g: Game, name: str) -> Iterator[Claim]:

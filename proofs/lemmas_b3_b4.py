@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Max, Min, Ne, Piecewise, evaluate
 from sympy import log as ln
 
-from proofs.constants import bet_shrinkage
-from proofs.notation import S, V, alpha_n, ddf, df, hi, lam, lam_star, lo, m0, on_boundary, total, x, y, z
-from proofs.shorthand import FULL, RATIO, TAYLOR, Game, lacks_variance
 from verify.model.claim import Claim, aside, chain, result, sharpening, step
 from verify.model.reasons import Cases, Cite, Summed
+
+from .constants import bet_shrinkage
+from .notation import S, V, alpha_n, ddf, df, hi, lam, lam_star, lo, m0, on_boundary, total, x, y, z
+from .shorthand import FULL, RATIO, TAYLOR, Game, lacks_variance
 
 
 def best_bet(g: Game) -> Iterator[Claim]:

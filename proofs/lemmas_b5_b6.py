@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from sympy import Abs, And, Eq, Expr, Integral, Ne, Piecewise, exp, sqrt
 from sympy import log as ln
 
-from proofs.constants import (
+from verify.model.claim import Claim, aside, chain, repair, result, sharpening, step
+from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
+from verify.model.symbols import Local, Name
+
+from .constants import (
     density_factor,
     drift_threshold,
     envelope_scale,
@@ -14,7 +18,7 @@ from proofs.constants import (
     window_factor,
     window_offset,
 )
-from proofs.notation import (
+from .notation import (
     R_robbins,
     S,
     V,
@@ -38,7 +42,7 @@ from proofs.notation import (
     x,
     y,
 )
-from proofs.shorthand import (
+from .shorthand import (
     FULL,
     HALF,
     LL,
@@ -51,9 +55,6 @@ from proofs.shorthand import (
     lnln,
     lnlnln,
 )
-from verify.model.claim import Claim, aside, chain, repair, result, sharpening, step
-from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
-from verify.model.symbols import Local, Name
 
 
 def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: Expr) -> Iterator[Claim]:

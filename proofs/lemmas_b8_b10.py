@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from sympy import Abs, Basic, Expr, Rational, sqrt
 from sympy import log as ln
 
-from proofs.constants import bet_shrinkage, branch_ratio, density_factor, drift_factor, drift_offset, envelope_scale
-from proofs.explicit import shift, shifted
-from proofs.lemma_b7 import drift_scale
-from proofs.lemmas_b5_b6 import scale_is_large
-from proofs.notation import (
+from verify.model.claim import Claim, chain, result, step
+from verify.model.reasons import Cases, Cite, Summed
+from verify.model.symbols import Local, ville
+
+from .constants import bet_shrinkage, branch_ratio, density_factor, drift_factor, drift_offset, envelope_scale
+from .explicit import shift, shifted
+from .lemma_b7 import drift_scale
+from .lemmas_b5_b6 import scale_is_large
+from .notation import (
     R_robbins,
     S,
     V,
@@ -29,7 +33,7 @@ from proofs.notation import (
     x,
     y,
 )
-from proofs.shorthand import (
+from .shorthand import (
     FULL,
     HALF,
     LARGE_DRIFT,
@@ -46,9 +50,6 @@ from proofs.shorthand import (
     moderate_drift,
     tangent,
 )
-from verify.model.claim import Claim, chain, result, step
-from verify.model.reasons import Cases, Cite, Summed
-from verify.model.symbols import Local, ville
 
 
 @result("B.8", "Corollary B.8", "On the Ville event, regret with moderate drift is of order ln ln V")

@@ -6,12 +6,13 @@ from dataclasses import replace
 from sympy import E, Eq, Expr, Integral, Ne, Piecewise, exp
 from sympy import log as ln
 
-from proofs.constants import prior_scale
-from proofs.notation import W, a, b, hi, lam, lam1, lam2, lnW_uniform, lo, m0, pi_uniform
-from proofs.shorthand import FULL, LL, RESTRICTED, Game, L, envelope, lnln
 from verify.model.claim import Claim, aside, repair, result
 from verify.model.game import Density
 from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Slope
+
+from .constants import prior_scale
+from .notation import W, a, b, hi, lam, lam1, lam2, lnW_uniform, lo, m0, pi_uniform
+from .shorthand import FULL, LL, RESTRICTED, Game, L, envelope, lnln
 
 
 def density(pi: type[Density], shape: bool) -> Iterator[Claim]:

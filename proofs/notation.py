@@ -2,8 +2,6 @@
 
 from sympy import Max, Min, Piecewise, evaluate
 
-from proofs.constants import CONSTANTS
-from proofs.priors import OJ, ROBBINS, UNIFORM
 from verify.model.game import (
     Aggregate,
     BestBet,
@@ -34,6 +32,9 @@ from verify.model.game import (
 )
 from verify.model.rules import a, b, lam1, lam2, x
 from verify.model.symbols import Definition, Name, Variable
+
+from .constants import CONSTANTS
+from .priors import OJ, ROBBINS, UNIFORM
 
 # A claim is about every value in a variable's domain that meets its hypothesis.
 s0 = Variable("s0", "s_0", "the aggregate's share of the uniform mixture", lambda s0: (s0 > 0, s0 < 1))

@@ -1,7 +1,8 @@
 """Remarks in words: how we read the paper, what is not checked, and slips that no computation decides."""
 
-from proofs.notation import R_aggregate, R_uniform, alpha_n, beta_n, lnW_aggregate, lnW_uniform
 from verify.model.theory import Note
+
+from .notation import R_aggregate, R_uniform, alpha_n, beta_n, lnW_aggregate, lnW_uniform
 
 CONVENTIONS = {
     "The uniform mixture is that of equation (3) with its factor mended.": (

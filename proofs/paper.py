@@ -4,7 +4,11 @@ from functools import cache
 
 from sympy import evaluate
 
-from proofs import (
+from verify.model import rules
+from verify.model.claim import Result
+from verify.model.theory import Theory
+
+from . import (
     appendices_d_f,
     appendix_e,
     curvature,
@@ -22,14 +26,11 @@ from proofs import (
     sub_gaussian,
     theorem_e1,
 )
-from proofs.errata import DEFECTS
-from proofs.figures import FIGURES, branches
-from proofs.notation import FUNCTIONS, NAMES
-from proofs.notes import CONVENTIONS, EDITORIAL, QUOTED
-from proofs.shorthand import FULL, RESTRICTED
-from verify.model import rules
-from verify.model.claim import Result
-from verify.model.theory import Theory
+from .errata import DEFECTS
+from .figures import FIGURES, branches
+from .notation import FUNCTIONS, NAMES
+from .notes import CONVENTIONS, EDITORIAL, QUOTED
+from .shorthand import FULL, RESTRICTED
 
 RESULTS: dict[str, Result] = {
     result.label: result

@@ -3,8 +3,9 @@
 from sympy import Abs, Expr, Integer, Piecewise, evaluate
 from sympy import log as ln
 
-from proofs.constants import prior_scale
 from verify.model.game import Prior, hi, lam, lo, m0
+
+from .constants import prior_scale
 
 
 def _robbins(size: Expr, scaled: Expr) -> Expr:

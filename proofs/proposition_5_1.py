@@ -6,9 +6,13 @@ from dataclasses import replace
 from sympy import Eq, Limit, Max, Min, exp, oo
 from sympy import log as ln
 
-from proofs.appendix_e import unrestricted
-from proofs.explicit import as_printed, mended
-from proofs.notation import (
+from verify.model.claim import Claim, Part, aside, chain, result, step
+from verify.model.reasons import Cases, Cite
+from verify.model.symbols import ville
+
+from .appendix_e import unrestricted
+from .explicit import as_printed, mended
+from .notation import (
     R_aggregate,
     R_oj,
     R_uniform,
@@ -23,10 +27,7 @@ from proofs.notation import (
     s0,
     x,
 )
-from proofs.shorthand import LEVEL
-from verify.model.claim import Claim, Part, aside, chain, result, step
-from verify.model.reasons import Cases, Cite
-from verify.model.symbols import ville
+from .shorthand import LEVEL
 
 
 @result(

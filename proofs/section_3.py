@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from sympy import Abs, Eq, Expr, Integral, Limit, exp, oo
 from sympy import log as ln
 
-from proofs.constants import bernstein_linear, bernstein_variance, uniform_offset
-from proofs.families import ville_checks
-from proofs.notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, q, x, y
-from proofs.sharper import drift_bound, in_the_limit, path_wise, uniform_gain
-from proofs.shorthand import FULL, RATIO, SPREAD, Game
 from verify.model.claim import Claim, Part, aside, result, sharpening, step
 from verify.model.reasons import Cases, Cite, Integrated, Summed
+
+from .constants import bernstein_linear, bernstein_variance, uniform_offset
+from .families import ville_checks
+from .notation import R_uniform, S, V, W, a, b, delta, hi, lam, lnW_star, lnW_uniform, lo, m0, n, q, x, y
+from .sharper import drift_bound, in_the_limit, path_wise, uniform_gain
+from .shorthand import FULL, RATIO, SPREAD, Game
 
 
 def cover(g: Game) -> Iterator[Claim]:

@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from sympy import Abs, And, Basic, E, Eq, Expr, Limit, Max, Or, Rational, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.constants import (
+from verify.model.claim import Claim, Part, aside, result, step
+from verify.model.reasons import Cases, Cite, Reason
+from verify.model.symbols import Local, substitute, ville
+
+from .constants import (
     bernstein_linear,
     bernstein_variance,
     bet_shrinkage,
@@ -18,12 +22,12 @@ from proofs.constants import (
     window_factor,
     window_offset,
 )
-from proofs.explicit import as_printed, growth, mended, shift, shift_lemma, shifted
-from proofs.families import ville_checks
-from proofs.lemma_b7 import drift_cost, drift_scale
-from proofs.lemmas_b5_b6 import end_weight, scale_is_large, small_drift_bound, widening
-from proofs.lemmas_b8_b10 import far_cost
-from proofs.notation import (
+from .explicit import as_printed, growth, mended, shift, shift_lemma, shifted
+from .families import ville_checks
+from .lemma_b7 import drift_cost, drift_scale
+from .lemmas_b5_b6 import end_weight, scale_is_large, small_drift_bound, widening
+from .lemmas_b8_b10 import far_cost
+from .notation import (
     R_robbins,
     S,
     V,
@@ -41,8 +45,8 @@ from proofs.notation import (
     q,
     x,
 )
-from proofs.sharper import drift_bound, in_the_limit, on_event, path_wise, robbins_gain
-from proofs.shorthand import (
+from .sharper import drift_bound, in_the_limit, on_event, path_wise, robbins_gain
+from .shorthand import (
     FULL,
     HALF,
     LARGE_DRIFT,
@@ -58,9 +62,6 @@ from proofs.shorthand import (
     moderate_drift,
     tangent,
 )
-from verify.model.claim import Claim, Part, aside, result, step
-from verify.model.reasons import Cases, Cite, Reason
-from verify.model.symbols import Local, substitute, ville
 
 
 def branches() -> dict[int, list[Basic]]:

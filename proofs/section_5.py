@@ -9,10 +9,14 @@ from dataclasses import replace
 from sympy import Abs, And, Eq, Expr, Integral, Limit, Min, Ne, Piecewise, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.constants import branch_ratio, uniform_offset
-from proofs.families import LENGTHS
-from proofs.lemmas_b8_b10 import far_cost
-from proofs.notation import (
+from verify.model.claim import Claim, Family, Part, aside, repair, result, sharpening, step
+from verify.model.reasons import Cases, Cite, Integrated
+from verify.model.symbols import Local, Name
+
+from .constants import branch_ratio, uniform_offset
+from .families import LENGTHS
+from .lemmas_b8_b10 import far_cost
+from .notation import (
     KL_inf,
     R_robbins,
     R_uniform,
@@ -41,11 +45,8 @@ from proofs.notation import (
     y,
     z,
 )
-from proofs.section_4 import bounds, branches, limit
-from proofs.shorthand import FULL, HALF, RATIO, lnln, tangent
-from verify.model.claim import Claim, Family, Part, aside, repair, result, sharpening, step
-from verify.model.reasons import Cases, Cite, Integrated
-from verify.model.symbols import Local, Name
+from .section_4 import bounds, branches, limit
+from .shorthand import FULL, HALF, RATIO, lnln, tangent
 
 
 def least_density() -> Name:

@@ -5,8 +5,12 @@ from collections.abc import Iterator
 from sympy import Abs, E, Eq, Expr, Integer, Limit, Rational, exp, oo, sqrt
 from sympy import log as ln
 
-from proofs.constants import prior_scale, uniform_offset, window_offset
-from proofs.notation import (
+from verify.model.claim import Claim, aside, result, sharpening
+from verify.model.reasons import Cases, Cite, Reason, Summed
+from verify.model.symbols import Local, Name, substitute, ville
+
+from .constants import prior_scale, uniform_offset, window_offset
+from .notation import (
     R_aggregate,
     R_oj,
     S,
@@ -33,7 +37,7 @@ from proofs.notation import (
     y,
     z,
 )
-from proofs.shorthand import (
+from .shorthand import (
     FULL,
     HALF,
     LEVEL,
@@ -47,9 +51,6 @@ from proofs.shorthand import (
     lnlnln,
     tangent,
 )
-from verify.model.claim import Claim, aside, result, sharpening
-from verify.model.reasons import Cases, Cite, Reason, Summed
-from verify.model.symbols import Local, Name, substitute, ville
 
 
 def scale(g: Game) -> Name:

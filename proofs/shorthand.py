@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from sympy import Abs, Basic, Eq, Expr, Integer, Integral, Not, Rational, evaluate, sqrt
 from sympy import log as ln
 
-from proofs import notation as the
-from proofs.constants import bernstein_linear, bernstein_variance, branch_ratio, drift_threshold, prior_scale
-from proofs.notation import S, V, W, a, alpha, b, beta_l, lam, x
 from verify.model.claim import Claim, repair
 from verify.model.game import Density
 from verify.model.reasons import Cases, Cite
+
+from . import notation as the
+from .constants import bernstein_linear, bernstein_variance, branch_ratio, drift_threshold, prior_scale
+from .notation import S, V, W, a, alpha, b, beta_l, lam, x
 
 
 def lnln(u: Expr) -> Expr:

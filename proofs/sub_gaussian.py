@@ -10,10 +10,11 @@ from dataclasses import replace
 from sympy import Abs, Eq, Expr, Integral, Min, exp, oo, pi, sqrt
 from sympy import log as ln
 
-from proofs.notation import lam, pi_oj, q, s0, x, z
-from proofs.shorthand import HALF, LEVEL
 from verify.model.claim import Claim, Part, result
 from verify.model.symbols import Local
+
+from .notation import lam, pi_oj, q, s0, x, z
+from .shorthand import HALF, LEVEL
 
 
 @result(

@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from sympy import Abs, And, Basic, E, Expr, Integer, Integral, Max, Ne, Rational, exp, sqrt
 from sympy import log as ln
 
-from proofs.constants import (
+from verify.model.claim import Claim, aside, ours, result, sharpening
+from verify.model.reasons import Cases, Cite, Integrated, Reason, Slope, Summed
+from verify.model.symbols import Local, ville
+
+from .constants import (
     bernstein_linear,
     bernstein_variance,
     envelope_scale,
@@ -17,12 +21,12 @@ from proofs.constants import (
     oj_inner_offset,
     prior_scale,
 )
-from proofs.explicit import as_printed, growth, mended, shift, shifted
-from proofs.families import ville_checks
-from proofs.lemmas_b1_b2 import half_regret, window_regret
-from proofs.lemmas_b3_b4 import best_bet
-from proofs.lemmas_b5_b6 import near_mass, near_zero
-from proofs.notation import (
+from .explicit import as_printed, growth, mended, shift, shifted
+from .families import ville_checks
+from .lemmas_b1_b2 import half_regret, window_regret
+from .lemmas_b3_b4 import best_bet
+from .lemmas_b5_b6 import near_mass, near_zero
+from .notation import (
     R_oj_restricted,
     S,
     V,
@@ -39,9 +43,9 @@ from proofs.notation import (
     y,
     z,
 )
-from proofs.section_3 import cover
-from proofs.section_4 import cases_of, four_branches
-from proofs.shorthand import (
+from .section_3 import cover
+from .section_4 import cases_of, four_branches
+from .shorthand import (
     HALF,
     LARGE_DRIFT,
     LEVEL,
@@ -55,9 +59,6 @@ from proofs.shorthand import (
     lnln,
     lnlnln,
 )
-from verify.model.claim import Claim, aside, ours, result, sharpening
-from verify.model.reasons import Cases, Cite, Integrated, Reason, Slope, Summed
-from verify.model.symbols import Local, ville
 
 
 def oj_constants(level: Expr) -> tuple[Expr, Expr, Expr]:

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -175,3 +176,10 @@ def test_a_failed_self_check_gives_no_verdicts(verify, monkeypatch, part):
 def test_explain_takes_a_claims_id(verify):
     code, out, _ = verify("explain", "e.2/BOUND")
     assert (code, out.partition(":")[0]) == (0, "Lemma E.2")
+
+
+def test_a_users_own_proofs_module_is_neither_run_nor_hidden(tmp_path):
+    (tmp_path / "proofs.py").write_text("print('mine')")
+    program = "import verify; print(verify.check_claim('V >= 0').verdict); import proofs"
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["proved", "mine"]

@@ -134,7 +134,8 @@ def together(found: Together) -> RenderableType:
         else "Every proof closes at these values, all at once."
     )
     key = "Each bound in nats, at its tightest case. A bound below the regret there is refuted."
-    return Group(_line(closes, "bold"), values, *([Text(), rooms, _line(key, "dim")] if found.rooms else []))
+    gains: list[RenderableType] = [Text(), rooms, _line(key, "dim")] if found.rooms else []
+    return Group(_line(closes, "bold"), values, *gains)
 
 
 def _line(words: str, style: str = "", fit: bool = False) -> Text:
