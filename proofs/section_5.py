@@ -178,7 +178,7 @@ def section_5() -> Iterator[Claim]:
         "The uniform mixture's regret is at least of order ln V",
         R_uniform >= HALF * ln(V) - 1,
         [V > 0],
-        by=["least-regret/proved", ln(beta_u) <= 0],
+        by=["least-regret/gaussian", ln(beta_u) <= 0],
     )
 
     yield Claim(

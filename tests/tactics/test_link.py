@@ -292,3 +292,13 @@ def test_the_checker_shares_the_searchs_domain():
     assert closes(n >= 1, [n <= 5])
     assert not closes(n >= 1, [n >= 0])
     assert not closes(n >= 1, [n >= 0], by=["lemma"], lemma=(n >= 1, []))
+
+
+def test_a_gaussian_integral_is_bounded_by_the_rule_and_by_nothing_less():
+    def is_proved(text):
+        claim = Claim("user/goal", "", parse(text), by=[Cite("rule/gaussian", {a: -b, b: b})])
+        return not attempt(claim, {}, library(PAPER)).gap
+
+    assert is_proved("integral(exp(-x**2), x, -b, b) <= 1.7725")
+    assert not is_proved("integral(exp(-x**2), x, -b, b) <= 1.7724")
+    assert not is_proved("integral(exp(-x**2), x, -2*b, b) <= integral(exp(-x**2), x, -b, b)")

@@ -6,6 +6,7 @@ A term is a rational, a name, or one of
     ("sum", a)                  over the path; it binds y
     ("f", bet)                  the log-wealth of a bet
     ("best", lo, hi)            the best bet between the two
+    ("bell", a, b)              the integral of exp(-t**2)
     ("mass", prior, a, b)       the integral of a prior; "mixed" is that of the wealth times it
 A prior is ("prior", lo, hi, density, mass from 0), and binds lam; an unknown mass is 0.
 Nothing else has a value.

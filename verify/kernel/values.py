@@ -85,6 +85,8 @@ class Values(Facts):
                 return self.value(("sum", ("ln", factor(bet))))
             case ("sum", a):
                 return reduce(add, map(self._sum, [self.value(part).times(c) for c, part in addends(a)]))
+            case ("bell", a, b):
+                return self.unknown("bell", self.value(a), self.value(b))
             case ("mass" | "mixed" as kind, prior, a, b):
                 return self._integral(kind, prior, a, b)
         if isinstance(term, NUMBER):

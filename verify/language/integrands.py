@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from sympy import Add, Basic, Eq, Expr, Integral, Max, Min, Mul, Pow, evaluate, exp, log, oo, preorder_traversal
+from sympy import Add, Basic, Eq, Expr, Integral, Max, Min, Mul, Pow, Tuple, evaluate, exp, log, oo, preorder_traversal
 
 from verify.calculus.derivative import derivative
 from verify.errors import ConvergenceError
@@ -14,6 +14,9 @@ from verify.model.symbols import Name, Variable, build, rebuilt, substitute
 
 WIDEST = 12  # distinct values of a path under a general integral
 STEPS = [Variable(f"{kind} {k}", "") for k in range(WIDEST) for kind in ("step", "count")]
+POINT = Variable("t'", "t")
+with evaluate(False):
+    BELL = exp(-(POINT**2))  # a Gaussian integral is written in this one form
 
 
 def simplified(
@@ -48,6 +51,8 @@ def simplified(
             return between(wealth.args[0], lambda u, v: Mixed(Weight(settle(density.prior)), u, v))
         case [W() as wealth]:
             return between(wealth.args[0], lambda u, v: Mixed(Weight(FLAT), u, v) / FLAT.density)
+        case [exp(args=(Mul(args=(-1, Pow(args=(inner, 2)))),))]:
+            return None if variable == POINT else between(inner, lambda u, v: build(Integral, BELL, Tuple(POINT, u, v)))
         case [exp() as growth]:
             return between(growth.args[0], lambda u, v: exp(v) - exp(u))
         case [Pow() as power] if power.exp == n:

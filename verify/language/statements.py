@@ -9,6 +9,7 @@ from sympy import Basic, evaluate
 
 from verify.kernel.terms import Open, Statement, Term, names
 from verify.language.conditions import allows_empty, conjuncts, positively
+from verify.language.integrands import BELL, POINT
 from verify.language.unfold import Settings, check_villes, reads_path, unfold, with_domains
 from verify.model import game
 from verify.model.claim import Claim, Play
@@ -42,6 +43,8 @@ def _term(node: Basic) -> Term:
             return node.name
         case game.BestBet():
             return ("best", _term(node.interval.lo), _term(node.interval.hi))
+        case sympy.Integral() if node.function == BELL and node.limits[0][0] == POINT:
+            return ("bell", *map(_term, node.limits[0][1:]))
         case game.Weight():
             return prior_of(node.prior)
         case sympy.Min() | sympy.Max():

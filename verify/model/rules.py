@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sympy import Basic, Eq, Integral, Ne, exp, oo
+from sympy import Basic, Eq, Integral, Ne, exp, oo, pi, sqrt
 
 from verify.model.claim import Claim
 from verify.model.game import BestWealth, Mixture, V, W, df, f, hi, lam, lo
@@ -13,6 +13,7 @@ RULES = {
     "sum": "A bound on each observation sums over the path, and a sum is linear.",
     "integral": "A bound at almost every point integrates. Integrals are linear and additive, and allow an affine "
     "change of variable. The wealth times a prior has a positive integral over any part of the prior's support.",
+    "gaussian": "The integral of exp(-x^2) over any interval is at most the root of pi.",
     "best bet": "The best bet is in its interval, is never ruined, beats every other bet, and meets the first-order "
     "condition. It is 0 when V = 0.",
     "concavity": "The log-wealth is concave in the bet.",
@@ -44,6 +45,7 @@ def of_wealth() -> Iterator[Claim]:
         return Integral(W(lam), (lam, start, end))
 
     yield Claim("rule/split", "integral", Eq(area(a, b), area(a, x) + area(x, b)), [lo <= a, a <= x, x <= b, b <= hi])
+    yield Claim("rule/gaussian", "gaussian", Integral(exp(-(x**2)), (x, a, b)) <= sqrt(pi))
     between, given = lam1 * (1 - a) + lam2 * a, [a >= 0, a <= 1, f(lam1) > -oo, f(lam2) > -oo]
     yield Claim("rule/concave-finite", "concavity", f(between) > -oo, given)
     yield Claim("rule/concave-chord", "concavity", f(between) >= (1 - a) * f(lam1) + a * f(lam2), given)

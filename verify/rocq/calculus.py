@@ -6,7 +6,7 @@ from functools import reduce
 from verify.kernel.terms import NUMBER, Term, derivative, factor, minus, names, over, substitute
 from verify.language.statements import prior_of
 from verify.model.game import FLAT
-from verify.rocq.formulas import Unsupported, integrand
+from verify.rocq.formulas import BELL, Unsupported, integrand
 from verify.rocq.nodes import Node, apply, function, node
 from verify.rocq.page import Y
 from verify.rocq.signs import Real
@@ -134,6 +134,9 @@ def _of_kind(
             flat, outer = prior_of(FLAT), ("exp", ("f", "lam'"))
             head = apply("@p_flat", at.formula(outer, "lam'"), at.formula(flat[3]))
             return substituted(bet, outer, over(("mixed", flat, "a'", "b'"), flat[3]), head)
+        case [("exp", ("*", -1, ("^", inner, 2)))]:
+            outer = substitute(BELL, {"lam": "lam'"})
+            return substituted(inner, outer, ("bell", "a'", "b'"), apply("@p_integral", at.formula(outer, "lam'")))
         case [("exp", exponent)]:
             return substituted(exponent, *rising)
         case [("^", base, ("sum", 1) as n)]:

@@ -9,7 +9,8 @@ from gmpy2 import mpq
 
 from verify.kernel.terms import NUMBER, Open, Statement, Term, names
 
-PRELUDE = ("Definitions", "Arithmetic", "Bets", "Calculus", "Limits", "Integrals", "Enclosures")
+PRELUDE = ("Definitions", "Arithmetic", "Bets", "Calculus", "Limits", "Integrals", "Gaussian", "Enclosures")
+BELL = ("exp", ("*", -1, ("^", "lam", 2)))
 _KEYWORDS = (
     "as at by cofix else end exists exists2 fix for forall fun if in is let match mod return then using where with"
 )
@@ -139,6 +140,8 @@ class Printer:
                 return _CALL, f"total (fun y : R => {self(a, _SUM)})"
             case ("mass" | "mixed" as kind, prior, a, b):
                 return _CALL, f"integral (fun lam => {self(integrand(kind, prior), _SUM)}) {self(a)} {self(b)}"
+            case ("bell", a, b):
+                return _CALL, f"integral (fun lam => {self(BELL, _SUM)}) {self(a)} {self(b)}"
             case (">" | ">=" as relation, a, b):
                 return _RELATION, f"{self(b, _SUM)} {relation.replace('>', '<')} {self(a, _SUM)}"
             case ("==" | "!=" as relation, a, b):

@@ -18,7 +18,7 @@ from verify.language.unfold import Settings
 from verify.model.symbols import Constant, Variable
 from verify.model.theory import Theory
 from verify.rocq import calculus
-from verify.rocq.formulas import Printer, Unsupported, prelude, variables
+from verify.rocq.formulas import PRELUDE, Printer, Unsupported, prelude, variables
 from verify.rocq.nodes import Node, apply, binder, function, node, printed
 from verify.rocq.page import Page
 from verify.rocq.rules import Replay, bets, closed
@@ -126,7 +126,7 @@ class Exporter:
         whole = ("and", states, *self.statement(id_).given)
         rule = next(
             name
-            for name in re.findall(r"Lemma (rule_\w+)", prelude("Bets") + prelude("Integrals"))
+            for name in re.findall(r"Lemma (rule_\w+)", "".join(map(prelude, PRELUDE)))
             if re.sub(r"\W", "_", id_).startswith(name)
         )
         facts = [premise(Statement((), bets(best))) for best in with_head(whole, "best")]

@@ -12,7 +12,7 @@ from verify.kernel.proof import Used
 from verify.kernel.ratio import Ratio, monomial, number, read, terms_of
 from verify.kernel.terms import NUMBER, Term, factor, substitute
 from verify.kernel.values import addends, is_wide
-from verify.rocq.formulas import integrand
+from verify.rocq.formulas import BELL, integrand
 from verify.rocq.logarithms import Logarithms
 from verify.rocq.nodes import Node, apply, function, node
 from verify.rocq.page import Page, Y, every
@@ -91,6 +91,8 @@ class Valued(Logarithms):
                 first, second, least = self.normal(a), self.normal(b), self._smaller(self.values[a], self.values[b])
                 real = least.real if kind == "min" else first.real + second.real - least.real
                 return Value(real, apply(f"val_{kind}", first.proof, second.proof, least.proof))
+            case ("bell", a, b):
+                return Value(real, apply("val_bell", self.normal(a).proof, self.normal(b).proof))
             case ("f", bet):
                 return self.written(("sum", ("ln", factor(bet))))
             case ("sum", a):
@@ -124,8 +126,8 @@ class Valued(Logarithms):
                 return node("(sum {})", function([Y], reals[0]), named=True)
             case ("if", condition):
                 return node("(part (when {} (Val {}) (Val {})))", self.formula(condition), *reals, named=True)
-            case (head, prior):
-                inner = self.formula(integrand(head, prior), "lam")
+            case "bell" | (_, _):
+                inner = self.formula(BELL if kind == "bell" else integrand(*kind), "lam")
                 return node("(part (integral {} (Val {}) (Val {})))", inner, *reals, named=True)
         head = {"root": "sqrt", "abs": "Rabs", "min": "Rmin", "whole": ""}.get(kind, kind)
         return node(f"({head}{' {}' * len(reals)})", *reals, named=True)

@@ -1,6 +1,6 @@
 (** Numbers, by the Interval library. *)
 From Interval Require Import Tactic.
-Require Export Integrals.
+Require Export Gaussian.
 
 Ltac enclose := first [interval | interval with (i_prec 256)].
 Ltac bisect x := first [lra | interval with (i_bisect x, i_depth 64, i_autodiff x, i_prec 192)].
