@@ -17,13 +17,12 @@ from verify.errors import ConvergenceError, InputError
 from verify.language.unfold import settled
 from verify.model.game import lam
 from verify.model.game import m0 as mean
-from verify.wealth import quadrature
+from verify.wealth import quadrature, spans
 from verify.wealth.balls import Balls, arb_precision, ball
 from verify.wealth.best import best
 from verify.wealth.path import Path, exact
 from verify.wealth.precise import Precise
 from verify.wealth.soundness import check_prior
-from verify.wealth.spans import as_fractions as support
 
 mp = mpmath.MPContext()
 mp.dps = 45
@@ -32,6 +31,10 @@ SCALES = [None, 2 * E, E * (1 + Rational(1, 10**15)), Integer(10) ** 40, sqrt(8)
 
 PRIORS = {prior.name: settled(prior, {}) for prior in (printed.UNIFORM, printed.ROBBINS, printed.OJ)}
 UNIFORM, ROBBINS, OJ = PRIORS.values()
+
+
+def support(interval, m0):
+    return tuple(map(exact, spans.support(interval, m0)))
 
 
 def scaled(prior, scale):

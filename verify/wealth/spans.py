@@ -18,7 +18,6 @@ from verify.calculus.precision import arb_precision, ball
 from verify.errors import ConvergenceError, InputError
 from verify.model import game
 from verify.model.game import Interval, Prior
-from verify.wealth.path import exact
 
 _ANALYTIC = in_acb(True)
 
@@ -176,8 +175,3 @@ def log_mass(span: Span, first: Any, last: Any) -> float:
 @lru_cache(maxsize=4096)
 def _middle(law: Law, t: Any) -> float:
     return law.log_size(t)
-
-
-def as_fractions(interval: Interval, m0: Any) -> tuple[Fraction, Fraction]:
-    lo, hi = support(interval, m0)
-    return exact(lo), exact(hi)
