@@ -90,3 +90,9 @@ def test_nothing_is_proved_of_a_prior_whose_mass_is_infinite_at_some_mean(tmp_pa
     ]
     assert gaps[0]
     assert not gaps[1]
+
+
+def test_the_late_steps_of_a_long_proof_are_not_crowded_out_by_the_early_ones(tmp_path):
+    steps = [f"ln(1 + x/{k + 1}) <= ln(1 + x/{k})" for k in range(1, 51)]
+    found = audited(tmp_path, f'id = "a"\nstates = "ln(1 + x/51) <= ln(1 + x)"\ngiven = "x >= 0"\nsteps = {steps}')
+    assert [outcome.verdict for outcome in found.values()] == ["proved"] * 51

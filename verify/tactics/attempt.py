@@ -23,6 +23,7 @@ from verify.tactics.links import Link, cite
 from verify.tactics.paths import Automatic
 
 WORK = 14_000  # for a user's claim: about as many small linear programs
+NEAREST = 5  # earlier steps of a long proof that are tried first
 BRIEF = 1_500  # for each goal in a line of the paper
 _BEHIND = {"sum": "sum", "f": "sum", "best": "best bet", "mass": "integral", "mixed": "integral"}
 
@@ -79,7 +80,13 @@ def link_of(id_: str, settings: Settings, known: Library) -> Attempt:
 
 @lru_cache(2048)
 def _link_of(id_: str, settings: frozenset[tuple[str, Expr]], known: Library) -> Attempt:
-    return attempt(claim := known.claims[id_], dict(settings), known, automatic=claim.result == OWN)
+    claim = known.claims[id_]
+    earlier = [reason for reason in claim.by or () if isinstance(reason, str)]
+    if claim.result == OWN and len(earlier) > 2 * NEAREST:  # all the steps of a long proof would crowd the record
+        near = replace(claim, by=[reason for reason in claim.by or () if reason not in earlier[:-NEAREST]])
+        if not (found := attempt(near, dict(settings), known, automatic=True)).gap:
+            return found
+    return attempt(claim, dict(settings), known, automatic=claim.result == OWN)
 
 
 def closure(known: Library, settings: Settings) -> Closure:
