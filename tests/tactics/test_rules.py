@@ -72,7 +72,7 @@ def agrees(expr, number, case, digits=9):
 
 
 @rule("concavity")
-@pytest.mark.parametrize("id_", [id_ for id_, claim in SCHEMATA.items() if claim.title != "integral"])
+@pytest.mark.parametrize("id_", [id_ for id_, claim in SCHEMATA.items() if claim.title not in ("integral", "gaussian")])
 def test_the_search_finds_nothing_against_a_rule_that_is_a_claim(id_):
     claim = SCHEMATA[id_]
     outcome = judge(Problem.of(claim, {}), 0, "quick")
@@ -88,6 +88,20 @@ def test_integrals_are_additive_and_a_part_is_at_most_the_whole(id_, mean, xs, p
     ends = dict(zip("axb", sorted(low + (high - low) * place for place in places), strict=True))
     assume(id_.endswith("split") or not {0, 1} <= set(places))
     assert decide(Problem.of(SCHEMATA[id_], {}), Case(path_of(mean, xs), ends)).status == "holds"
+
+
+@rule("gaussian")
+@settings(max_examples=25)
+@given(small, small)
+def test_a_gaussian_integral_is_the_error_function_and_below_its_bound(start, end):
+    claim, case = SCHEMATA["rule/gaussian"], Case(path_of(Fraction(1, 2), [1]), {"a": 2 * start, "b": 2 * end})
+    area = MP.sqrt(MP.pi) / 2 * (MP.erf(real(2 * end)) - MP.erf(real(2 * start)))
+    assert agrees(claim.states.lhs, area, case)
+    assert decide(Problem.of(claim, {}), case).status == "holds"
+
+
+def test_the_search_finds_nothing_against_the_gaussian_rule():
+    assert judge(Problem.of(SCHEMATA["rule/gaussian"], {}), 0, "quick").verdict == "holds"
 
 
 @rule("best bet")
