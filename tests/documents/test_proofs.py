@@ -9,7 +9,7 @@ from verify import InputError
 from verify.language.claims import read_claim
 from verify.language.document import read_document
 from verify.paper import paper
-from verify.tactics.attempt import attempt
+from verify.tactics.attempt import attempt, closure
 from verify.tactics.citations import library
 
 
@@ -96,3 +96,18 @@ def test_the_late_steps_of_a_long_proof_are_not_crowded_out_by_the_early_ones(tm
     steps = [f"ln(1 + x/{k + 1}) <= ln(1 + x/{k})" for k in range(1, 51)]
     found = audited(tmp_path, f'id = "a"\nstates = "ln(1 + x/51) <= ln(1 + x)"\ngiven = "x >= 0"\nsteps = {steps}')
     assert [outcome.verdict for outcome in found.values()] == ["proved"] * 51
+
+
+@pytest.mark.parametrize("id_", ["gain", "B.1/root-9"])
+def test_a_users_id_does_not_change_what_the_paper_cites(tmp_path, id_):
+    (tmp_path / "d.toml").write_text(f'[[claim]]\nid = "{id_}"\nstates = "V >= 0"')
+    mine, alone = library(read_document(paper(), tmp_path / "d.toml")), library(paper())
+    assert all(mine.uses(claim) == alone.uses(claim) for claim in paper().claims.values())
+
+
+def test_the_better_theorem_is_proved_as_a_users_document_from_the_papers_lemmas():
+    theory = read_document(paper(), Path(__file__).parents[2] / "examples/better_theorem.toml")
+    known = library(theory)
+    known.results = [id_ for id_ in known.results if not id_.startswith("sharper")]
+    grounds = closure(known, {})
+    assert {claim.id: grounds.proof(claim.id).gap for claim in theory.own if grounds.proof(claim.id).gap} == {}

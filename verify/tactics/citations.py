@@ -16,6 +16,7 @@ class Library:
         self.names = names
         self.rules = {rule.id: rule for rule in rules}
         self.claims = {claim.id: claim for claim in claims} | self.rules
+        self._printed = {claim.id: claim for claim in claims if claim.result != OWN} | self.rules
         mended = {id_ for claim in claims for id_ in claim.mends}
         printed = (claim for claim in claims if claim.result != OWN and claim.id not in mended)
         # For tactics to cite. Our own steps are left out, since their results say more.
@@ -31,9 +32,10 @@ class Library:
 
     def cited(self, name: str, by: Claim) -> list[Claim]:
         """The claim of that name, or else the chain; each replaced by its repair, if it has one."""
-        name = name if "/" in name or name in self.claims else f"{by.result}/{name}"
-        chain = (id_ for id_, claim in self.claims.items() if id_.startswith(f"{name}-") and not claim.mends)
-        ids = [name] if name in self.claims else list(chain)
+        seen = self.claims if by.result == OWN else self._printed  # a user's id never changes what the paper cites
+        name = name if "/" in name or name in seen else f"{by.result}/{name}"
+        chain = (id_ for id_, claim in seen.items() if id_.startswith(f"{name}-") and not claim.mends)
+        ids = [name] if name in seen else list(chain)
         if not ids:
             raise KeyError(f"{by.id} cites {name}, which does not exist")
         return [claim for id_ in ids for claim in self.mended(id_)]
