@@ -73,6 +73,10 @@ def _right_side(claim: Claim, settings: Settings, case: Case) -> float | None:
     return float(found.right) if known and (found := decide(problem, case)).status == "holds" and found.right else None
 
 
+def _figure(value: float | None) -> str | None:
+    return None if value is None else f"{value:.4g}"
+
+
 def _rooms(theory: Theory, settings: Settings, seed: int) -> Iterator[Room]:
     proofs = closure(library(theory), {})
     sharper = [
@@ -83,15 +87,14 @@ def _rooms(theory: Theory, settings: Settings, seed: int) -> Iterator[Room]:
         if numbered and _regret_in(claim) and any(isinstance(name, Constant) for name in names_under(claim)):
             witness = judge(Problem.of(claim, {}), seed, "quick" if claim.result == OWN else "standard").witness
             if witness and witness.left and witness.right:
-                case, supported = to_case(witness), _right_side(claim, settings, to_case(witness))
+                case = to_case(witness)
                 rivals = ((_right_side(c, {}, case), c.id) for c in sharper if _regret_in(c) == _regret_in(claim))
                 least, by = min(((value, id_) for value, id_ in rivals if value is not None), default=(None, None))
-                figures = (None if value is None else f"{value:.4g}" for value in (supported, least))
                 yield Room(
                     claim=claim.id,
                     printed=f"{float(witness.right):.4g}",
-                    supported=next(figures),
-                    other=next(figures),
+                    supported=_figure(_right_side(claim, settings, case)),
+                    other=_figure(least),
                     other_by=by,
                     regret=f"{float(witness.left):.4g}",
                 )

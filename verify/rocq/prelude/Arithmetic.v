@@ -125,7 +125,6 @@ Lemma val_reciprocal a x : a = Val x -> x <> 0 -> Pow a (-1) = Val (/ x).
 Proof. intros; rewrite <- (pow_1 (/ x)); eapply (val_inverse 1); [eauto | now field]. Qed.
 Lemma val_ratio n d : (IZR n / IZR (Zpos d))%X = Val (IZR n / IZR (Zpos d)).
 Proof. apply val_mul, val_reciprocal; auto; now apply not_0_IZR. Qed.
-Lemma val_whole_power k a x z : a = Val x -> Pow x k = Val z -> Pow a k = Val z. Proof. now intros ->. Qed.
 Lemma val_even k a z : Pow (Abs a) (2 * k) = Val z -> Pow a (2 * k) = Val z.
 Proof.
   destruct a as [x| |]; try easy; unfold Abs, Pow, on1; intros <-.
