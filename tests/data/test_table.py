@@ -12,7 +12,15 @@ CLEAN = [Fraction(1, 2), Fraction(1, 4), 1]
 
 def read(content, **options):
     column = read_column(content if isinstance(content, bytes) else content.encode(), NULL, **options)
-    return [column.steps[place] * 20_000 for place in column.order]
+    return exactly(column)
+
+
+def exactly(column):
+    values = [Fraction(number) / column.divisor for number in column.numbers]
+    steps = [(value - column.null.mean) / column.null.width for value in values]
+    assert column.steps.tolist() == pytest.approx(list(map(float, steps)), rel=2e-14, abs=0)
+    assert column.sums(0, len(steps)) == (sum(steps), sum(step**2 for step in steps))
+    return values
 
 
 @pytest.mark.parametrize(
@@ -65,7 +73,7 @@ def read(content, **options):
 )
 def test_files_as_people_save_them(content, column):
     found = read_column(content if isinstance(content, bytes) else content.encode(), Null(0, (-1, 1)), column)
-    assert [2 * found.steps[place] for place in found.order] == CLEAN
+    assert exactly(found) == CLEAN
 
 
 def test_percentages_are_not_tested_against_bounds_in_percent():
@@ -155,6 +163,25 @@ def test_a_bad_cell_is_named_even_in_the_first_row(cell, row):
 def test_what_is_refused(content, column, message):
     with pytest.raises(InputError, match=message):
         read(content, column=column)
+
+
+@pytest.mark.parametrize(
+    ("m0", "bounds", "cells"),
+    [
+        ("0.1", (0, 1), ["0.1", "0.1000000000000000000001", "0.0999999", "0.101", "0.7", "1e-400", "1"]),
+        ("1000000000.5", (10**9, 10**9 + 1), ["1000000000.1", "1000000000.50000001"]),
+        ("0", ("-1e500", "1e500"), ["-.5e499", "3e450", "0"]),
+        ("1/3", ("0", "2/3"), ["1/3", "0.3333333333333333", "2/3", "0.25"]),
+    ],
+)
+def test_a_step_keeps_its_digits_beside_m0_and_in_any_units(m0, bounds, cells):
+    assert exactly(read_column("\n".join(cells).encode(), Null(m0, bounds))) == list(map(Fraction, cells))
+
+
+@pytest.mark.parametrize("cell", ["0.30000000000000000001", "-1e-400", "1e999"])
+def test_a_value_that_only_rounds_into_the_bounds_is_outside(cell):
+    with pytest.raises(InputError, match=r"row 2: .* is outside"):
+        read_column(f"0.2\n{cell}\n7\n".encode(), Null("0.1", (0, "0.3")))
 
 
 def test_rows_past_the_sample_are_checked_too():

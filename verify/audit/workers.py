@@ -76,8 +76,7 @@ class Workers:
                 finished = parallel(delayed(_run)(index, unit, os.getpid()) for index, unit in enumerate(units))
                 stack.enter_context(_abandoned_on_error(finished))
             if meanwhile:
-                with engine():
-                    meanwhile()
+                _run(0, meanwhile, os.getpid())
             for index, result in finished:
                 results[index] = result
                 if self.progress:

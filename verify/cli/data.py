@@ -42,8 +42,6 @@ def data(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Put an interval on the mean of bounded data, valid at every time, and test a mean."""
-    import numpy as np
-
     from verify.audit import files
     from verify.audit.authorship import MAKER
     from verify.data import view
@@ -75,15 +73,14 @@ def data(
 
     observed = read_column(read_bytes(file, FILE_BYTES, "data file", stdin=True), null, column, header, decimal)
     observed = observed if shuffle is None else observed.shuffled(shuffle)
-    steps = np.array(observed.steps, dtype=float)[observed.order]
     tests: list[tuple[Run, list[Prefix]]] = []
 
     def test() -> None:
-        run = Run(theory, observed, steps, null, share)
+        run = Run(theory, observed, share)
         tests.append((run, list(run.prefixes(many=plot is not None, slacks=slacks or as_json or plot is not None))))
 
-    interval = partial(sequence, theory, steps, null, strategy, level, share)
-    if m0 is not None and len(steps) > TWO_CORES:
+    interval = partial(sequence, theory, observed, strategy, level, share)
+    if m0 is not None and len(observed.steps) > TWO_CORES:
         from verify.audit.workers import Workers
 
         (ends,) = Workers(fork=True).run([interval], meanwhile=test)
@@ -91,7 +88,7 @@ def data(
         ends = interval()
         if m0 is not None:
             test()
-    found = estimate(observed, null, ends, shuffle=shuffle, alpha=float(level), s0=float(share), strategy=strategy)
+    found = estimate(observed, ends, shuffle=shuffle, alpha=float(level), s0=float(share), strategy=strategy)
     for run, prefixes in tests:
         found = run.analysis(prefixes[-1], found, level)
     if plot is not None:

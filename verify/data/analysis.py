@@ -4,29 +4,25 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from operator import mul
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
-from numpy.typing import NDArray
 
+from verify.data.column import Column
 from verify.data.holdings import log_share, p_value, together
 from verify.data.interval import Inversion
 from verify.data.mixture import Mixture
 from verify.data.statements import Applied, Measurements, bounds
-from verify.data.steps import Floats, Null
-from verify.data.table import Column
+from verify.data.steps import Floats
 from verify.errors import InputError
 from verify.language.unfold import strategy_parts
 from verify.model.game import ALL_BETS
 from verify.model.theory import Theory
-from verify.wealth.path import exact_sum
 
 FORMAT = 1
 PREFIXES = 40
-BLOCK = 256  # terms of a running sum, which is quick until its denominator grows
 TIE = 1e-12  # wealth that equals 1/alpha has reached it, however it was rounded
 
 
@@ -71,22 +67,21 @@ class Prefix:
     bounds: list[Applied]
 
 
-def sequence(
-    theory: Theory, steps: Floats, null: Null, strategy: str, alpha: Fraction, s0: Fraction
-) -> tuple[Floats, Floats]:
+def sequence(theory: Theory, column: Column, strategy: str, alpha: Fraction, s0: Fraction) -> tuple[Floats, Floats]:
     """The confidence sequence, intersected over time."""
     convex = strategy in (theory.base or theory).strategies
     inversion = Inversion(strategy_parts(theory.strategies[strategy], s0, {}), -math.log(alpha), convex, True)
-    return null.in_units(*inversion.ends(np.clip(steps + float(null.m0 - Fraction(1, 2)), -0.5, 0.5)))
+    centred = np.clip(column.steps + float(column.null.m0 - Fraction(1, 2)), -0.5, 0.5)
+    return column.null.in_units(*inversion.ends(centred))
 
 
-def estimate(column: Column, null: Null, ends: tuple[Floats, Floats], **options: Any) -> Estimate:
+def estimate(column: Column, ends: tuple[Floats, Floats], **options: Any) -> Estimate:
     empty = np.isnan(ends[0])
     return Estimate(
         column=column.name,
         rows=column.rows,
         blank_rows=column.blank_rows,
-        bounds=null.typed[1:],
+        bounds=column.null.typed[1:],
         n=len(empty),
         interval=None if empty[-1] else (float(ends[0][-1]), float(ends[1][-1])),
         empty_from=int(empty.argmax()) + 1 if empty[-1] else None,
@@ -97,11 +92,11 @@ def estimate(column: Column, null: Null, ends: tuple[Floats, Floats], **options:
 class Run:
     """The log-wealth of every strategy after every observation."""
 
-    def __init__(self, theory: Theory, column: Column, steps: Floats, null: Null, s0: Fraction) -> None:
-        self.theory, self.column, self.steps, self.null, self.s0 = theory, column, steps, null, s0
+    def __init__(self, theory: Theory, column: Column, s0: Fraction) -> None:
+        self.theory, self.column, self.steps, self.null, self.s0 = theory, column, column.steps, column.null, s0
         shares = {name: strategy_parts(strategy, s0, {}) for name, strategy in theory.strategies.items()}
         priors = {prior for parts in shares.values() for _, prior in parts}
-        self.mixtures = {prior: Mixture(prior, null.m0).extend(self.steps) for prior in priors}
+        self.mixtures = {prior: Mixture(prior, self.null.m0).extend(self.steps) for prior in priors}
         self.log_wealth: dict[str, Floats] = {
             name: together(self.mixtures[prior] + log_share(share) for share, prior in parts)
             for name, parts in shares.items()
@@ -113,20 +108,14 @@ class Run:
         times = sorted({round(time) for time in np.geomspace(1, last, PREFIXES).tolist()}) if many else [last]
         start, S, V = 0, Fraction(0), Fraction(0)
         for n in times:
-            places, counts = np.unique(self.column.order[start:n], return_counts=True)
-            sums = [self._sums(places[i : i + BLOCK], counts[i : i + BLOCK]) for i in range(0, len(places), BLOCK)]
-            S, V = S + exact_sum(part for part, _ in sums), V + exact_sum(part for _, part in sums)
+            more = self.column.sums(start, n)
+            S, V = S + more[0], V + more[1]
             if 0 < V < 1e-240:
                 raise InputError(f"the first {n} observations differ from m0, but by too little for float64 figures")
             log_wealth = {prior: float(logs[n - 1]) for prior, logs in self.mixtures.items()}
             figures = Measurements(self.null.m0, self.steps[:n], (S, V), log_wealth)
             yield Prefix(n, figures, bounds(self.theory, figures, self.s0) if slacks else [])
             start = n
-
-    def _sums(self, places: NDArray[np.intp], counts: NDArray[np.intp]) -> tuple[Any, Any]:
-        steps = [self.column.steps[place] for place in places.tolist()]
-        weighted = list(map(mul, counts.tolist(), steps))
-        return sum(weighted), sum(map(mul, weighted, steps))
 
     def analysis(self, last: Prefix, estimated: Estimate, alpha: Fraction) -> Analysis:
         threshold = -math.log(alpha) - TIE

@@ -1,10 +1,8 @@
 """What the text of a cell means: a number, with a decimal point or a decimal comma, or a name."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from typing import Any
-
-from gmpy2 import mpq
+from collections.abc import Callable, Sequence
+from itertools import filterfalse
 
 from verify.errors import InputError
 from verify.language.spelling import quoted
@@ -24,20 +22,15 @@ class Spelling:
         whole = rf"\d{{1,400}}|[1-9]\d{{0,2}}(?:[{grouper}{SPACERS}]\d{{3}}){{1,99}}"
         decimal = rf"(?:(?:{whole})(?:[{mark}]\d{{0,400}})?|[{mark}]\d{{1,400}})(?:[eE][-+{MINUS}]?\d{{1,3}})?"
         self.fits = re.compile(rf"[-+{MINUS}]?(?:{decimal}|\d{{1,400}}/[1-9]\d{{0,400}})", re.ASCII).fullmatch
-        self._mark = mark
         self._plain = str.maketrans(mark + MINUS, ".-", f"{grouper}{SPACERS}+")
 
-    def value(self, cell: str) -> Any:
-        if self._mark == "." and cell[0] != "." and cell.replace(".", "").isdigit():  # the usual case, for speed
-            return mpq(cell)
-        text = cell.translate(self._plain)
-        return -mpq("0" + text[1:]) if text[0] == "-" else mpq("0" + text)
+    def plain(self, cells: Sequence[str]) -> list[str]:
+        """Cells that fit, as both `float` and `mpq` read them."""
+        return "\n".join(cells).translate(self._plain).replace("-.", "-0.").split("\n")
 
 
 SPELLINGS = {"point": Spelling(".", ","), "comma": Spelling(",", ".")}
-
-
-TRUTHS = {"true": mpq(1), "false": mpq(0)}
+TRUTHS = {"true": "1", "false": "0"}
 
 
 def is_number(cell: str) -> bool:
@@ -59,19 +52,16 @@ def is_name(cell: str) -> bool:
 
 
 def numbers(
-    cells: Collection[str], row: Callable[[str], int], decimal: str | None, point_is_usual: bool
-) -> Iterator[Any]:
-    """The exact value of each cell. One spelling must fit them all. `row` says where a cell first stands."""
+    cells: Sequence[str], row: Callable[[str], int], decimal: str | None, point_is_usual: bool
+) -> tuple[list[str], int]:
+    """Each cell as a plain number, and what to divide them by. `row` says where a cell first stands."""
     if all(cell.casefold() in TRUTHS for cell in cells):
-        return (TRUTHS[cell.casefold()] for cell in cells)
-    if all(cell.endswith("%") and is_number(cell) and cell != "%" for cell in cells):
+        return [TRUTHS[cell.casefold()] for cell in cells], 1
+    if all(cell.endswith("%") for cell in cells) and all(map(is_number, set(cells))):
         bare = [_without_percent(cell) for cell in cells]
-        typed = dict(zip(bare, cells, strict=True))
-        return (value / 100 for value in numbers(bare, lambda cell: row(typed[cell]), decimal, point_is_usual))
-    marks = [decimal] if decimal else ["point", "comma"]
-    if not decimal and point_is_usual and not any("," in cell for cell in cells):
-        marks = ["point"]
-    misfits = {mark: next((cell for cell in cells if not SPELLINGS[mark].fits(cell)), None) for mark in marks}
+        return numbers(bare, lambda cell: row(cells[bare.index(cell)]), decimal, point_is_usual)[0], 100
+    marks = [decimal] if decimal else ["point"] if point_is_usual and "," not in "".join(cells) else ["point", "comma"]
+    misfits = {mark: next(filterfalse(SPELLINGS[mark].fits, cells), None) for mark in marks}
     fitting = [SPELLINGS[mark] for mark, misfit in misfits.items() if misfit is None]
     if not fitting:
         cell = max((cell for cell in misfits.values() if cell is not None), key=row)
@@ -90,4 +80,4 @@ def numbers(
             f"row {row(marked)}: {quoted(marked)} is ambiguous, since its mark may group thousands or start the "
             "decimals; give --decimal point or --decimal comma"
         )
-    return map(fitting[0].value, cells)
+    return fitting[0].plain(cells), 1

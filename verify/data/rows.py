@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, islice
+from itertools import count, dropwhile, islice
 
 from verify.data.cells import is_number, is_words
 from verify.errors import InputError
@@ -49,15 +49,14 @@ def _one_number_a_line(lines: list[str], column: str | None, decimal: str | None
 
 def rows_of(text: str, separator: str) -> Iterator[Row]:
     """A blank line has no cells; a line that holds only "" has one."""
-    lines: Iterator[str] = (line if line.strip(" \r\n") else "" for line in io.StringIO(text, newline=""))
+    text = re.sub(r" (?<![^\r\n] ) *(?![^\r\n])", "", text)  # lines of spaces
+    lines: Iterator[str] = io.StringIO(text, newline="")
     if separator == " ":  # as numpy.savetxt writes a header
         lines = (re.sub(r"^# +", "#", line.strip(" \r\n")) for line in lines)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     # A reader that is not strict lets a stray quote swallow the rows after it.
-    reader = csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True, strict=True)
-    number = 0
+    reader, numbers = csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True, strict=True), count(1)
     try:
-        for number, cells in enumerate(reader, 1):
-            yield number, cells
+        yield from zip(numbers, reader, strict=False)
     except csv.Error as error:
-        raise InputError(f"row {number + 1}: its quotes are not those of CSV ({error})") from None
+        raise InputError(f"row {next(numbers) - 1}: its quotes are not those of CSV ({error})") from None

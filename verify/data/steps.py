@@ -76,6 +76,13 @@ class Null:
                     return (values - head - tail) / width
         return np.fromiter((self._step(x, place) for place, x in enumerate(xs, 1)), float)
 
+    @np.errstate(all="ignore")
+    def rounded_steps(self, values: Floats) -> Floats:
+        """From values that were rounded to floats. NaN where one is so near m0 or a bound that this could matter."""
+        least, most, head, tail, width = self._floats
+        distance = np.minimum(np.minimum(values - least, most - values), np.abs(values - head))
+        return np.where(distance > np.abs(values) / 64 + 1e-290, (values - head - tail) / width, np.nan)
+
     @cached_property
     def _floats(self) -> tuple[float, ...]:
         """The least and the greatest float in bounds, m0 as the sum of two floats, and the width.

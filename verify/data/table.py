@@ -4,18 +4,19 @@ import json
 import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from functools import cache
 from itertools import takewhile
-from typing import Any, Self
 
 import numpy as np
 from gmpy2 import mpq
 from numpy.typing import NDArray
 
 from verify.data.cells import is_name, is_number, is_words, numbers
+from verify.data.column import Column
 from verify.data.layout import Layout, find_layout
 from verify.data.rows import Row, rows_of
-from verify.data.steps import Null
+from verify.data.steps import Floats, Null
 from verify.errors import InputError
 from verify.language.spelling import quoted
 
@@ -27,18 +28,6 @@ SUMMARY_ALONE = re.compile(
     r"((grand|overall|sample|column) )?(totals?|sum|mean|overall|count|sd|summe|gesamt|promedio)"
     r"( (of|all|the|scores?|values?|ratings?|rates?|results?))*"
 )
-
-
-@dataclass(frozen=True)
-class Column:
-    steps: list[Any]  # (x - m0) / (high - low) for each distinct cell, exactly
-    order: NDArray[np.intp]  # the observations, as places in `steps`
-    name: str | None  # its heading
-    rows: tuple[int, int]  # the first and the last that were read
-    blank_rows: int  # between those, passed over
-
-    def shuffled(self, seed: int) -> Self:
-        return replace(self, order=np.random.default_rng(seed).permutation(self.order))
 
 
 def read_column(
@@ -61,22 +50,34 @@ def read_column(
     def row(cell: str) -> int:
         return rows[cells.index(cell)]
 
-    places: dict[str, int] = {}
-    order = np.array([places.setdefault(cell, len(places)) for cell in cells], np.intp)
-    low, high, mean, width = map(mpq, (null.low, null.high, null.mean, null.width))
-    values = numbers(places, row, decimal, layout.separator != ";")
-    if cells[0].endswith("%") and null.high >= 100:
+    plain, divisor = numbers(cells, row, decimal, layout.separator != ";")
+    if divisor > 1 and null.high >= 100:
         raise InputError(f"{quoted(cells[0])} is read as a share of 1: give --bounds and --m0 as shares too")
-    steps = []
-    for cell, value in zip(places, values, strict=True):
-        if not low <= value <= high:
-            raise InputError(
-                f"row {row(cell)}: {quoted(cell)} is outside the bounds {null.interval}; "
-                "declare the data's range with --bounds"
-            )
-        steps.append((value - mean) / width)
+    texts = np.array(plain, object)
+    steps = _steps(texts, divisor, null)
+    if np.isnan(steps[place := int(np.isnan(steps).argmax())]):
+        raise InputError(
+            f"row {rows[place]}: {quoted(cells[place])} is outside the bounds {null.interval}; "
+            "declare the data's range with --bounds"
+        )
     name = layout.header[1][layout.index] if layout.header and layout.index < len(layout.header[1]) else None
-    return Column(steps, order, name, (rows[0], rows[-1]), rows[-1] - rows[0] + 1 - len(rows))
+    return Column(null, texts, divisor, steps, name, (rows[0], rows[-1]), rows[-1] - rows[0] + 1 - len(rows))
+
+
+def _steps(texts: NDArray[np.object_], divisor: int, null: Null) -> Floats:
+    """NaN outside the bounds. A number is taken exactly wherever its rounding could matter."""
+    low, high, mean, width = (mpq(number * divisor) for number in (null.low, null.high, null.mean, null.width))
+
+    @cache
+    def exactly(text: str) -> float:
+        return float((value - mean) / width) if low <= (value := mpq(text)) <= high else np.nan
+
+    steps = np.full(len(texts), np.nan)
+    with suppress(ValueError):  # fractions
+        steps = null.rounded_steps(texts.astype(float) / divisor)
+    doubtful = np.isnan(steps)
+    steps[doubtful] = list(map(exactly, texts[doubtful]))
+    return steps
 
 
 def _cells(text: str, layout: Layout) -> tuple[list[str], list[int]]:
