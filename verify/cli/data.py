@@ -79,7 +79,7 @@ def data(
         run = Run(theory, observed, share)
         tests.append((run, list(run.prefixes(many=plot is not None, slacks=slacks or as_json or plot is not None))))
 
-    interval = partial(sequence, theory, observed, strategy, level, share)
+    interval = partial(sequence, theory, observed.steps, null, strategy, level, share)
     if m0 is not None and len(observed.steps) > TWO_CORES:
         from verify.audit.workers import Workers
 

@@ -15,7 +15,7 @@ from verify.data.holdings import log_share, p_value, together
 from verify.data.interval import Inversion
 from verify.data.mixture import Mixture
 from verify.data.statements import Applied, Measurements, bounds
-from verify.data.steps import Floats
+from verify.data.steps import Floats, Null
 from verify.errors import InputError
 from verify.language.unfold import strategy_parts
 from verify.model.game import ALL_BETS
@@ -64,15 +64,18 @@ class Analysis(Estimate, kw_only=True):
 class Prefix:
     n: int
     figures: Measurements
+    best_log_wealth: float
     bounds: list[Applied]
 
 
-def sequence(theory: Theory, column: Column, strategy: str, alpha: Fraction, s0: Fraction) -> tuple[Floats, Floats]:
+def sequence(
+    theory: Theory, steps: Floats, null: Null, strategy: str, alpha: Fraction, s0: Fraction
+) -> tuple[Floats, Floats]:
     """The confidence sequence, intersected over time."""
     convex = strategy in (theory.base or theory).strategies
     inversion = Inversion(strategy_parts(theory.strategies[strategy], s0, {}), -math.log(alpha), convex, True)
-    centred = np.clip(column.steps + float(column.null.m0 - Fraction(1, 2)), -0.5, 0.5)
-    return column.null.in_units(*inversion.ends(centred))
+    centred = np.clip(steps + float(null.m0 - Fraction(1, 2)), -0.5, 0.5)
+    return null.in_units(*inversion.ends(centred))
 
 
 def estimate(column: Column, ends: tuple[Floats, Floats], **options: Any) -> Estimate:
@@ -114,7 +117,8 @@ class Run:
                 raise InputError(f"the first {n} observations differ from m0, but by too little for float64 figures")
             log_wealth = {prior: float(logs[n - 1]) for prior, logs in self.mixtures.items()}
             figures = Measurements(self.null.m0, self.steps[:n], (S, V), log_wealth)
-            yield Prefix(n, figures, bounds(self.theory, figures, self.s0) if slacks else [])
+            best = float(figures.best_log_wealth(ALL_BETS))
+            yield Prefix(n, figures, best, bounds(self.theory, figures, self.s0) if slacks else [])
             start = n
 
     def analysis(self, last: Prefix, estimated: Estimate, alpha: Fraction) -> Analysis:
@@ -124,7 +128,7 @@ class Run:
             name: int(np.argmax(logs >= threshold)) + 1 if logs.max() >= threshold else None
             for name, logs in self.log_wealth.items()
         }
-        met, best = {bound.id for bound in last.bounds}, float(last.figures.best_log_wealth(ALL_BETS))
+        met, best = {bound.id for bound in last.bounds}, last.best_log_wealth
         return Analysis(
             **asdict(estimated),
             m0=self.null.typed[0],

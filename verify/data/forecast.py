@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from verify.data.summary import Summary
 from verify.model.game import Prior
 
 ORDERS = 24, 16  # the second rule only tests the first
-ROWS = 2048  # steps whose payoffs fit the processor's cache
+RUN, RUNS = 32, 64  # steps in a run, and runs whose payoffs fit the processor's cache
 
 
 class Forecast:
@@ -38,11 +39,18 @@ class Forecast:
     @np.errstate(all="ignore")
     def logs(self, steps: Floats) -> Floats:
         """ln W after each step, by each rule. It is infinite once it has grown by some 700."""
-        wealths, held = np.empty((2, len(steps))), np.ones(len(self.bets))
-        for start in range(0, len(steps), ROWS):
-            payoffs = np.outer(self.shift - steps[start : start + ROWS], self.bets)
-            payoffs += 1
-            payoffs[0] *= held
-            np.cumprod(payoffs, axis=0, out=payoffs)
-            wealths[:, start : start + ROWS], held = self.weights @ payoffs.T, payoffs[-1]
-        return np.where(np.isnan(wealths), np.inf, self.level + np.log(wealths))
+        losses = np.zeros((-(-len(steps) // RUN), RUN))
+        losses.ravel()[: len(steps)] = self.shift - steps
+        wealths, held = np.empty((*losses.shape, 2)), np.ones(len(self.bets))
+        lines = np.vstack([self.bets, held])
+        for start in range(0, len(losses), RUNS):
+            # Many runs move on together, each from a wealth of 1: NumPy's cumprod would take one number at a time.
+            part = losses[start : start + RUNS].T
+            growth = (np.column_stack([part.ravel(), np.ones(part.size)]) @ lines).reshape(*part.shape, -1)
+            for before, after in pairwise(growth):
+                after *= before
+            starts = np.cumprod(np.vstack([held, growth[-1]]), axis=0)
+            shares, held = starts[:-1, None] * self.weights, starts[-1]
+            wealths[start : start + RUNS] = growth.swapaxes(0, 1) @ shares.swapaxes(1, 2)
+        found = wealths.reshape(-1, 2)[: len(steps)].T
+        return np.where(np.isnan(found), np.inf, self.level + np.log(found))

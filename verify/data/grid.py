@@ -5,6 +5,8 @@ polynomial in u with no negative Bernstein coefficient, and nothing cancels. The
 matrix product; inside a run, the mixture's wealth is those coefficients times the posterior's moments.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from verify.data.panels import ORDER, ProbedRule
@@ -37,9 +39,12 @@ class Grid:
         width = self.ends[1] - self.ends[0]
         # A payoff can be as large as the width, or as small as at a probe: a run of them must stay in range.
         self.run = int(min(RUN, 250 / (5 + np.log10(1 + width))))
-        powers = np.arange(self.run + 1)[:, None]
-        self.rising = ((self.bets - self.ends[0]) / width) ** powers
-        self.falling = ((self.ends[1] - self.bets) / width) ** powers
+
+    @cached_property
+    def _powers(self) -> list[Floats]:
+        """Of u and of 1 - u, a row for each."""
+        shares = np.abs(np.subtract.outer(self.ends, self.bets)) / (self.ends[1] - self.ends[0])
+        return [np.vander(share, self.run + 1, increasing=True).T.copy() for share in shares]
 
     def _weigh(self, f: Floats) -> tuple[Floats, Floats]:
         """For rows of log-wealths, up to the first that the grid cannot integrate: ln of the mixture, and W over it."""
@@ -78,7 +83,7 @@ class Grid:
         padded = np.zeros((-(-len(steps) // run), run))
         padded.ravel()[: len(steps)] = steps
         products = self._products(np.ascontiguousarray(padded.T))
-        basis = self.rising[: run + 1] * self.falling[run::-1]
+        basis = self._powers[0][: run + 1] * self._powers[1][run::-1]
 
         f = np.empty((len(padded) + 1, len(self.bets)))
         f[0] = self.f

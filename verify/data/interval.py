@@ -111,8 +111,9 @@ class _Side:
             logs = np.array([played[odds][:, pending] for odds in nodes])
             inside = (logs[:, 0] < 0) | (nodes[:, None] >= centres[pending])
             places, wanted, left = np.argmax(np.vstack([inside, np.ones(len(pending), bool)]), axis=0), set(), []
-            for place in np.flatnonzero(np.bincount(places)).tolist():
-                rows, span = places == place, max(nodes[-1] - nodes[0], 1e-4)
+            matters = places >= np.maximum.accumulate(places) * self.whole.intersect  # or an earlier end is further in
+            for place in np.flatnonzero(np.bincount(places[matters])).tolist():
+                rows, span = matters & (places == place), max(nodes[-1] - nodes[0], 1e-4)
                 times = pending[rows]
                 if place == 0 and (self.record or nodes[0] <= -EDGE):
                     continue

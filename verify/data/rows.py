@@ -14,9 +14,14 @@ SAMPLE = 200  # rows that show the layout
 Row = tuple[int, list[str]]  # its number, from 1, and its cells
 
 
+def _lines(text: str) -> Iterator[str]:
+    """One at a time. A StringIO would first copy the text, at four bytes a character."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+
+
 def separator_of(text: str, column: str | None, decimal: str | None) -> str:
     """Empty where each line is one observation."""
-    lines = list(islice(filter(None, map(str.strip, io.StringIO(text, newline=None))), SAMPLE))
+    lines = list(islice(filter(None, map(str.strip, _lines(text))), SAMPLE))
     if _one_number_a_line(lines, column, decimal):
         return ""
     from clevercsv import Detector  # slow to load, and a single column does without it
@@ -48,9 +53,8 @@ def _one_number_a_line(lines: list[str], column: str | None, decimal: str | None
 
 
 def rows_of(text: str, separator: str) -> Iterator[Row]:
-    """A blank line has no cells; a line that holds only "" has one."""
-    text = re.sub(r" (?<![^\r\n] ) *(?![^\r\n])", "", text)  # lines of spaces
-    lines: Iterator[str] = io.StringIO(text, newline="")
+    """An empty line has no cells; a line that holds only "" has one."""
+    lines = _lines(text)
     if separator == " ":  # as numpy.savetxt writes a header
         lines = (re.sub(r"^# +", "#", line.strip(" \r\n")) for line in lines)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))

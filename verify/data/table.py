@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import numpy as np
 from gmpy2 import mpq
@@ -38,6 +38,7 @@ def read_column(
     if "\0" in text.partition("\n")[0]:
         raise InputError("this is not a text file: save it as CSV")
     text = text.replace("\r\r\n", "\n")  # as Python's csv module writes on Windows
+    text = re.sub(r" (?<![^\r\n] ) *(?![^\r\n])", "", text)  # a line of spaces is empty
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InputError(f"the file has more than {MAX_LINES:,} lines; in Python, verify.Bettor has no limit")
     layout = find_layout(text, column, header, decimal)
@@ -84,30 +85,35 @@ def _cells(text: str, layout: Layout) -> tuple[list[str], list[int]]:
     """The column's cells, and the row of each."""
     cells: list[str] = []
     rows: list[int] = []
-    index, start, single = layout.index, layout.start, layout.single
+    skipped, single = int(layout.row_names), layout.single
+    index = layout.index + skipped
     named = max((place for place, name in enumerate(layout.header[1], 1) if name), default=0) if layout.header else 0
     width = gap = 0
-    foot: deque[Row] = deque(maxlen=2 * FOOT)
-    for number, row in rows_of(text, layout.separator):
-        if number < start:
-            continue
-        row = row[1:] if layout.row_names else row
-        cell = row[index].strip() if index < len(row) else ""
-        if not cell and not "".join(row).strip() and not (single and row == [""]):
-            if single and (cells or layout.header):
-                gap = gap or number
-            continue
-        if gap:
-            raise InputError(f"row {gap} is blank, which in a single column may be an empty cell; fill or delete it")
-        width = width or max(len(row), named, index + 1)
-        if len(row) != width or (0 < named < width and "".join(row[named:]).strip()):
-            raise _ragged((number, row), width if len(row) != width else named, layout)
+    plain = -1  # the length of a row that needs no closer look, if its cell is filled
+    foot: deque[list[str]] = deque(maxlen=2 * FOOT)
+    for number, row in islice(rows_of(text, layout.separator), layout.start - 1, None):
+        if len(row) != plain or not (cell := row[index].strip()):
+            cell, own = row[index].strip() if index < len(row) else "", row[skipped:]
+            if not "".join(own).strip() and not (single and own == [""]):
+                if single and (cells or layout.header):
+                    gap, plain = gap or number, -1
+                continue
+            if gap:
+                raise InputError(
+                    f"row {gap} is blank, which in a single column may be an empty cell; fill or delete it"
+                )
+            width = width or max(len(own), named, layout.index + 1)
+            if len(own) != width or (0 < named < width and "".join(own[named:]).strip()):
+                raise _ragged((number, own), width if len(own) != width else named, layout)
+            plain = -1 if 0 < named < width else len(row)
         cells.append(cell)
         rows.append(number)
-        foot.append((number, row))
+        foot.append(row)
     if not cells:
-        raise InputError(f"the file has no observations: it is empty below row {start - 1}, which was read as a header")
-    _refuse_summaries(foot, layout)
+        raise InputError(
+            f"the file has no observations: it is empty below row {layout.start - 1}, which was read as a header"
+        )
+    _refuse_summaries([(number, row[skipped:]) for number, row in zip(rows[-len(foot) :], foot, strict=True)], layout)
     return cells, rows
 
 

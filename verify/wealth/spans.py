@@ -118,13 +118,28 @@ def support(interval: Interval, m0: Any) -> tuple[Any, Any]:
     return at(interval.lo, m0), at(interval.hi, m0)
 
 
-def pieces_at(prior: Prior, m0: Any) -> list[Piece]:
-    def sign(formula: Basic) -> int:
-        with arb_precision(256):
-            value = at(formula, m0) if _exactly(formula) else function(formula, REAL_BALLS, [game.m0])(ball(m0))
-        return int(value > 0) - int(value < 0)
+@lru_cache(maxsize=256)
+def _cuttings(prior: Prior) -> list[tuple[dict[Basic, int], list[Piece]]]:
+    """The ways in which the prior has been cut so far, each with the signs that led to it."""
+    return []
 
-    return pieces(prior.density, game.lam, prior.lo, prior.hi, sign, [S.Zero])
+
+def pieces_at(prior: Prior, m0: Any) -> list[Piece]:
+    signs: dict[Basic, int] = {}
+
+    def sign(formula: Basic) -> int:
+        if formula not in signs:
+            with arb_precision(256):
+                value = at(formula, m0) if _exactly(formula) else function(formula, REAL_BALLS, [game.m0])(ball(m0))
+            signs[formula] = int(value > 0) - int(value < 0)
+        return signs[formula]
+
+    for earlier, found in _cuttings(prior):
+        if all(sign(formula) == known for formula, known in earlier.items()):
+            return found
+    found = pieces(prior.density, game.lam, prior.lo, prior.hi, sign, [S.Zero])
+    _cuttings(prior).append((signs, found))
+    return found
 
 
 @lru_cache(maxsize=1024)
