@@ -1,132 +1,106 @@
-"""Quadrature rules for a prior, in mpmath. They do not depend on the path, so they are cached."""
+"""Quadrature rules for a prior. They do not depend on the path, so they are cached.
+
+Densities are evaluated in MPFR, whose logarithm is several times as fast as mpmath's, and handed over as mpmath's.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil, log
+from operator import mul
 from typing import Any
 
-from mpmath.libmp import (
-    MPZ,
-    fone,
-    from_int,
-    from_man_exp,
-    from_rational,
-    fzero,
-    mpf_add,
-    mpf_div,
-    mpf_exp,
-    mpf_gt,
-    mpf_log,
-    mpf_loggamma,
-    mpf_mul,
-    mpf_neg,
-    mpf_pi,
-    mpf_rgamma,
-    mpf_sqrt,
-    mpf_sub,
-    mpf_sum,
-    to_fixed,
-)
-from numpy.polynomial.legendre import leggauss
+import gmpy2
+from flint import arb
+from gmpy2 import context, exp, fsum, mpfr, mpq, mpz, mul_2exp
+from mpmath.libmp import from_man_exp, from_rational
 from sympy import Basic, Pow
 
 from verify.calculus.factors import T, U, moves
-from verify.calculus.formula import Operations
+from verify.calculus.formula import EXACT, Operations
+from verify.calculus.precision import arb_precision
 from verify.errors import ConvergenceError
-from verify.wealth.fixed_point import Raw, fixed
+from verify.wealth.fixed_point import Raw
 from verify.wealth.spans import Law
 
-Rule = Callable[[int, int], list[tuple[Any, Raw]]]  # (degree, bits) -> (node in fixed point, weight) on [-1, 1]
+Rule = Callable[[int, int], list[tuple[Any, Any]]]  # (degree, bits) -> (node in fixed point, weight) on [-1, 1]
+_MPFR = Operations(
+    lambda p, q: mpfr(mpq(p, q)),
+    gmpy2.log,
+    exp,
+    gmpy2.sqrt,
+    gmpy2.const_pi,
+    max,
+    lambda x: gmpy2.lgamma(x)[0],
+    lambda x: 0 if x <= 0 and x.is_integer() else 1 / gmpy2.gamma(x),
+    EXACT.choose,
+)
 
 
 def raw(x: Any, bits: int) -> Raw:
     return from_rational(x.numerator, x.denominator, bits, "n")  # type: ignore[no-any-return]
 
 
-@lru_cache(maxsize=256)
-def _in_mpmath(law: Law, formula: Basic, bits: int) -> Callable[[Raw, Raw], Raw]:
-    """A formula of the law, as a function of t and ln t."""
+def _finite(x: Any) -> Any:
+    if not gmpy2.is_finite(x):
+        raise ConvergenceError("a prior's density has no value at a node")
+    return x
 
-    def rounded(operation: Any) -> Any:
-        return lambda *operands: operation(*operands, bits)
 
-    arithmetic = Operations(
-        rounded(from_rational),
-        log=lambda x: mpf_log(x, bits),
-        exp=rounded(mpf_exp),
-        sqrt=rounded(mpf_sqrt),
-        pi=rounded(mpf_pi),
-        maximum=lambda x, y: x if mpf_gt(x, y) else y,
-        lgamma=rounded(mpf_loggamma),
-        rgamma=rounded(mpf_rgamma),
-        choose=lambda sign, above, below: above if mpf_gt(sign, fzero) else below,
-        add=lambda x, y: mpf_add(x, y, bits),
-        mul=lambda x, y: mpf_mul(x, y, bits),
-        div=lambda x, y: mpf_div(x, y, bits),
-    )
-    return law.compiled(formula, arithmetic, T, U)
+def _raw(x: Any) -> Raw:
+    mantissa, exponent = _finite(x).as_mantissa_exp()
+    return from_man_exp(mantissa, int(exponent))  # type: ignore[no-any-return]
+
+
+def _fixed(x: Any, bits: int) -> Any:
+    return mpz(mul_2exp(_finite(x), bits))
 
 
 @lru_cache(maxsize=256)
-def legendre(degree: int, bits: int) -> list[tuple[Any, Raw]]:
-    """The Gauss-Legendre rule of an even degree.
+def _compiled(law: Law, formula: Basic, bits: int) -> Callable[[Any, Any], Any]:
+    """A formula of the law, as a function of t and ln t. Call it at the same precision."""
+    with context(precision=bits):
+        return law.compiled(formula, _MPFR, T, U)
 
-    mpmath's own has only the degrees 3 * 2^k, and takes longer to build than a hundred integrals.
-    """
-    width = bits + 32
-    one, rule = MPZ(1) << width, []
-    for start in leggauss(degree)[0][degree // 2 :]:
-        x = MPZ(start * 2.0**60) << (width - 60)
-        for _ in range(width.bit_length()):
-            before, value = one, x
-            for k in range(2, degree + 1):
-                rise = x * value >> width
-                before, value = value, 2 * rise - before - (rise - before) // k
-            gap = one - (x * x >> width)
-            slope = degree * ((before << width) - x * value) // gap
-            step = (value << width) // slope
-            x -= step
-            if 2 * step.bit_length() < width:
-                break
-        else:
-            raise ConvergenceError(f"no Gauss-Legendre rule of degree {degree} was found")
-        slope -= 2 * (x * slope >> width) * step // gap  # moved to the root, by Legendre's equation
-        weight = from_rational(2 << 4 * width, (one * one - x * x) * slope * slope, bits)
-        rule += [(x >> 32, weight), (-x >> 32, weight)]
+
+@lru_cache(maxsize=256)
+def legendre(degree: int, bits: int) -> list[tuple[Any, Any]]:
+    """The Gauss-Legendre rule of an even degree. mpmath's own has only the degrees 3 * 2^k, and is slow to build."""
+    rule = []
+    with arb_precision(bits + 32), context(precision=bits):
+        for k in range(degree // 2):
+            pairs = (part.mid().man_exp() for part in arb.legendre_p_root(degree, k, weight=True))
+            x, weight = (mpz(int(mantissa)) * mpq(2) ** int(exponent) for mantissa, exponent in pairs)
+            rule += [(node := mpz(x * 2**bits), mpfr(weight)), (-node, mpfr(weight))]
     return rule
 
 
 @lru_cache(maxsize=256)
-def midpoint(degree: int, bits: int) -> list[tuple[Any, Raw]]:
-    weight = from_rational(2, degree, bits)
-    return [((MPZ(k) << bits) // degree, weight) for k in range(1 - degree, degree, 2)]
+def midpoint(degree: int, bits: int) -> list[tuple[Any, Any]]:
+    weight = mpfr(mpq(2, degree), bits)
+    return [((mpz(k) << bits) // degree, weight) for k in range(1 - degree, degree, 2)]
 
 
 @lru_cache(maxsize=1024)
 def panel_weights(law: Law, first: Any, last: Any, rule: Rule, degree: int, bits: int) -> list[Raw]:
     """The rule's weights, moved to [first, last] and multiplied by the density."""
-    width = bits + law.lost_bits + (0 if law.shape.regular else 16)
-    density, half = _in_mpmath(law, law.shape.formula, width), raw((last - first) / 2, bits)
-    shift = width - half[2] - half[3] if not law.flat else 0
-    middle, radius = fixed((first + last) / 2, shift), fixed((last - first) / 2, shift)
-    logarithmic, weights = not law.shape.regular, []
-    for x, weight in rule(degree, bits):
-        t = from_man_exp(middle + (radius * x >> bits), -shift)
-        weights.append(mpf_mul(mpf_mul(weight, half), density(t, mpf_log(t, width) if logarithmic else fzero), bits))
-    return weights
+    width = bits + law.lost_bits + 16
+    with context(precision=width):
+        density, middle, half = _compiled(law, law.shape.formula, width), (first + last) / 2, mpfr((last - first) / 2)
+        unit, regular = half / 2**bits, law.shape.regular
+        points = ((middle + unit * x, weight * half) for x, weight in rule(degree, bits))
+        return [_raw(weight * density(t, 0 if regular else gmpy2.log(t))) for t, weight in points]
 
 
 @lru_cache(maxsize=32)
-def _half_line(density: int, terms: int, slowest: Fraction, bits: int) -> list[tuple[Raw, Raw, Raw]]:
+def _half_line(density: int, terms: int, slowest: Fraction, bits: int) -> list[tuple[Any, Any, Any]]:
     """(u, weight, e^-u) of the trapezoid rule in v, where u = exp(v - e^-v) / terms. It reaches e^(-slowest u)."""
     rule, length = [], bits * log(2)
-    for k in range(-ceil(density * log(length)), ceil(density * log(1.2 * length * terms / slowest))):
-        v = from_rational(k, density, bits)
-        decay = mpf_exp(mpf_neg(v), bits)
-        u = mpf_div(mpf_exp(mpf_sub(v, decay, bits), bits), from_int(terms), bits)
-        weight = mpf_div(mpf_mul(u, mpf_add(fone, decay, bits)), from_int(density), bits)
-        rule.append((u, weight, mpf_exp(mpf_neg(u), bits)))
+    with context(precision=bits):
+        for k in range(-ceil(density * log(length)), ceil(density * log(1.2 * length * terms / slowest))):
+            decay = exp(mpfr(-k) / density)
+            u = exp(-decay) / (decay * terms)
+            rule.append((u, u * (1 + decay) / density, exp(-u)))
     return rule[::-1]
 
 
@@ -138,40 +112,21 @@ def mass_below(law: Law, last: Any, bits: int) -> Raw:
 def moments(law: Law, last: Any, terms: int, bits: int) -> tuple[Raw, list[Any]]:
     """The mass of (0, last], and the means of (t / last)^k on it for k < terms, in fixed point.
 
-    They are integrals in u = ln(last / t). Under a pole much of the mass lies below any node, so the pole's own
-    comes from its closed form.
+    They are integrals in u = ln(last / t).
     """
-    shape, width = law.shape, bits + law.lost_bits + 16
-    rest, end = _in_mpmath(law, shape.rest, width), raw(last, width)
-    top, power = mpf_log(end, width), raw(shape.power, width)
+    shape = law.shape
     # An irrational power of t may fall more slowly than the shape's own.
     unknown = any(part.base == T and not part.exp.is_Rational for part in shape.rest.atoms(Pow))
     slowest = min(shape.power or Fraction(1), Fraction(1)) / (64 if unknown else 1)
     for per_unit in (bits // 10, bits // 5, bits // 2):
         rule = _half_line(per_unit, max(terms, ceil(shape.power)), slowest, bits)
-        points = [(mpf_mul(end, x), mpf_sub(top, u, width)) for u, _, x in rule]
-        masses = [mpf_mul(w, rest(*point), bits) for (_, w, _), point in zip(rule, points, strict=True)]
-        if shape.heavy:
-            pole, factor, below = (_in_mpmath(law, formula, width) for formula in shape.heavy)
-            origin = factor(fzero, fzero)
-            mass, excess = mpf_mul(origin, below(end, top), bits), []
-            if moves(shape.heavy[1]):
-                poles = (
-                    mpf_mul(mpf_mul(w, origin), pole(*point), bits)
-                    for (_, w, _), point in zip(rule, points, strict=True)
-                )
-                excess = [mpf_sub(whole, part, bits) for whole, part in zip(masses, poles, strict=True)]
-        else:
-            masses = [
-                mpf_mul(m, mpf_exp(mpf_mul(power, u), bits), bits) for m, (_, u) in zip(masses, points, strict=True)
-            ]
-            mass, excess = fzero, masses
-        mass = mpf_sum([mass, *excess], bits)
-        parts, excess = ([to_fixed(mpf_div(m, mass, bits), bits) for m in each] for each in (masses, excess))
-        xs, means = [to_fixed(x, bits) for _, _, x in rule], [MPZ(1) << bits]
+        with context(precision=(width := bits + law.lost_bits + 16)):
+            mass, masses, excess = _masses(law, mpfr(last), rule, width)
+            parts, excess = ([_fixed(m / mass, bits) for m in each] for each in (masses, excess))
+            xs, means = [_fixed(x, bits) for _, _, x in rule], [mpz(1) << bits]
         coarse = max(abs(sum(excess[::2]) - sum(excess[1::2])), abs(sum(excess[:1])) << bits // 3)
         for _ in range(1, terms):
-            parts = [part * x >> bits for part, x in zip(parts, xs, strict=True)]
+            parts = [part >> bits for part in map(mul, parts, xs)]
             even, odd = sum(parts[::2]), sum(parts[1::2])
             means.append(even + odd)
             coarse = max(coarse, abs(even - odd))
@@ -179,5 +134,22 @@ def moments(law: Law, last: Any, terms: int, bits: int) -> tuple[Raw, list[Any]]
                 del parts[0], xs[0]
         # The integrand is analytic in a strip, so halving the step squares the error.
         if coarse.bit_length() <= bits // 2:
-            return mass, means
+            return _raw(mass), means
     raise ConvergenceError("the moments of the prior near a singular point did not converge")
+
+
+def _masses(law: Law, last: Any, rule: list[tuple[Any, Any, Any]], bits: int) -> tuple[Any, list[Any], list[Any]]:
+    """The mass up to `last`, that at each node, and the parts of those that the rule has summed.
+
+    Under a pole much of the mass lies below any node, so the pole's own comes from its closed form.
+    """
+    shape, top = law.shape, gmpy2.log(last)
+    rest, points = _compiled(law, shape.rest, bits), [(weight, last * x, top - u) for u, weight, x in rule]
+    masses = [weight * rest(t, u) for weight, t, u in points]
+    if not shape.heavy:
+        masses = [mass * exp(mpq(shape.power) * u) for mass, (_, _, u) in zip(masses, points, strict=True)]
+        return fsum(masses), masses, masses
+    pole, factor, below = (_compiled(law, formula, bits) for formula in shape.heavy)
+    origin, pairs = factor(mpfr(0), mpfr(0)), zip(masses, points, strict=True) if moves(shape.heavy[1]) else ()
+    excess = [mass - weight * origin * pole(t, u) for mass, (weight, t, u) in pairs]
+    return fsum([origin * below(last, top), *excess]), masses, excess
