@@ -54,6 +54,10 @@ def real(number):
     return mp.mpf(F(number).numerator) / F(number).denominator
 
 
+# These vanish to a high order at an end.
+PEAKED = [(F(17), F(1), F(1, 3), 3, 4), (F(41, 2), F(81, 2), F(1, 2), 0, 3000), (F(200), F(200), F(1, 10), 5000, 12000)]
+
+
 def random_betas(count):
     rng = random.Random(0)
     for _ in range(count):
@@ -62,7 +66,9 @@ def random_betas(count):
         yield a, b, m0, rng.choice([0, 1, n // 3, int(n * m0), n]), n
 
 
-@pytest.mark.parametrize(("a", "b", "m0", "ones", "n"), list(random_betas(24)), ids=lambda part: f"{float(part):.3g}")
+@pytest.mark.parametrize(
+    ("a", "b", "m0", "ones", "n"), [*random_betas(24), *PEAKED], ids=lambda part: f"{float(part):.3g}"
+)
 def test_a_beta_mixture_on_zeros_and_ones_is_a_beta_function(a, b, m0, ones, n):
     def log_beta(p, q):
         return mp.loggamma(real(p)) + mp.loggamma(real(q)) - mp.loggamma(real(p + q))

@@ -63,6 +63,7 @@ class Mixture:
             done += 1
         return logs
 
+    @np.errstate(all="ignore")  # a density past float64 fails the grid's own test
     def _lay_grid(self) -> float:
         """Cover the peak with panels, and return the log-wealth. Where the prior is slight there, go deeper."""
         for depth, finenesses in ((DEPTH, (1, 2, 4, 8)), (5 * DEPTH, (2, 8, 32))):

@@ -8,9 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import is_
 from typing import Any, ClassVar, Self
 
-from sympy import And, Basic, Function, Integral, Max, Min, Or, Piecewise, Symbol, Tuple, evaluate, sympify
+from sympy import And, Basic, Function, Integral, Max, Min, Or, Piecewise, Symbol, Tuple, evaluate, log, sympify
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
+
+_LOG_ARITIES = log.nargs
 
 
 class Name(Symbol):
@@ -115,6 +117,10 @@ def build(kind: Any, *args: Basic) -> Basic:
     if kind is Integral:
         node = Basic.__new__(kind, *args)
         node.is_commutative = True
+        return node
+    if kind is log:  # for speed: SymPy would sort the set of its arities anew
+        node = Basic.__new__(kind, *args)
+        node.nargs = _LOG_ARITIES
         return node
     return Basic.__new__(kind, *args) if kind in (Piecewise, ExprCondPair) else kind(*args)
 

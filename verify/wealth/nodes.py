@@ -67,11 +67,13 @@ def _compiled(law: Law, formula: Basic, bits: int) -> Callable[[Any, Any], Any]:
 def legendre(degree: int, bits: int) -> list[tuple[Any, Any]]:
     """The Gauss-Legendre rule of an even degree. mpmath's own has only the degrees 3 * 2^k, and is slow to build."""
     rule = []
-    with arb_precision(bits + 32), context(precision=bits):
+    with arb_precision(bits + 32):
         for k in range(degree // 2):
-            pairs = (part.mid().man_exp() for part in arb.legendre_p_root(degree, k, weight=True))
-            x, weight = (mpz(int(mantissa)) * mpq(2) ** int(exponent) for mantissa, exponent in pairs)
-            rule += [(node := mpz(x * 2**bits), mpfr(weight)), (-node, mpfr(weight))]
+            (x, place), (mantissa, exponent) = (
+                map(int, part.mid().man_exp()) for part in arb.legendre_p_root(degree, k, weight=True)
+            )
+            node, weight = mpz(x) << bits >> -place, mpfr(mpq(mantissa, 1 << -exponent), bits)
+            rule += [(node, weight), (-node, weight)]
     return rule
 
 
