@@ -44,9 +44,11 @@ def as_numbers(context: Context, condition: Term) -> bool:
     for name in list(at):
         if sign := strength(context.possible(RING.gen(int(name[1:-1])))):
             known.append((">" if abs(sign) == 2 else ">=", *(name, 0)[:: 1 if sign > 0 else -1]))
-    for given in _nearest(states, known):
-        goal = Goal(given, states, context.work)
-        if (steps := prove(goal)) is not None:
+    for given, share in _nearest(states, known):
+        goal, steps = Goal(given, states, context.work), None
+        with context.work.at_most(context.work.left * share):
+            steps = prove(goal)
+        if steps is not None:
             used = {name: value for name, value in at.items() if name in goal.variables}
             context.lemma(Statement(goal.given, states), steps, used)
             return context.holds(condition)
@@ -66,14 +68,21 @@ def _give_value(context: Context, term: Term) -> None:
                 raise
 
 
-def _nearest(states: Term, known: Sequence[Term]) -> Iterator[list[Term]]:
-    """The conditions on the goal's own variables; then all that are linked to them."""
-    reach, tried = set(names(states)), None
-    for rounds in (0, 5):
-        for _ in range(rounds):
-            reach.update(*(names(each) for each in known if names(each) & reach))
-        if (given := [each for each in known if names(each) <= reach]) != tried:
-            yield (tried := given)
+def _nearest(states: Term, known: Sequence[Term]) -> Iterator[tuple[list[Term], float]]:
+    """Ever more conditions, each set with its share of the work that is left.
+
+    First those that bring no new logarithm or exponential, since others can crowd out the goal's own. Then all on the
+    goal's variables, then all that are linked to those.
+    """
+    reach, own = set(names(states)), set(with_head(states, "ln", "exp"))
+    near = [each for each in known if names(each) <= reach]
+    if own and (plain := [each for each in near if own.issuperset(with_head(each, "ln", "exp"))]) != near:
+        yield plain, 0.1
+    yield near, 1
+    for _ in range(5):
+        reach.update(*(names(each) for each in known if names(each) & reach))
+    if (linked := [each for each in known if names(each) <= reach]) != near:
+        yield linked, 1
 
 
 def _sums(context: Context, poly: Poly) -> list[int]:

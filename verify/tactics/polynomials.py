@@ -1,6 +1,7 @@
 """Signs of polynomials by a change of basis: in the distances of each atom from its bounds, or as a square."""
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import islice
 from math import comb
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from verify.kernel.ratio import ONE, RING, Poly, atoms_of
 from verify.tactics.algebra import DENIAL, Algebra, Factors
 
 PLANS = 12  # orders of elimination that are tried
+TERMS = 1600  # that are multiplied for one unit of work
 
 
 class Range(NamedTuple):
@@ -30,10 +32,10 @@ def bounds(algebra: Algebra, atom: int) -> tuple[list[Poly], list[Poly]]:
     """What the facts that are linear in the atom put below it, and above it."""
     sides: tuple[list[Poly], list[Poly]] = ([], [])
     for fact in algebra.facts.values():
-        if fact.poly.degrees()[atom] == 1 and (parts := coefficients(fact.poly, atom))[1].is_constant():
-            slope = parts[1].leading_coefficient()
-            for side in sides if fact.sign == "==" else [sides[slope < 0]]:
-                side.append(-parts[0] / slope)
+        if atom in fact.solved:
+            end, upper = fact.solved[atom]
+            for side in sides if fact.sign == "==" else [sides[upper]]:
+                side.append(end)
     return _tightest(sides[0], 1), _tightest(sides[1], -1)
 
 
@@ -86,8 +88,14 @@ def _follow(algebra: Algebra, poly: Poly, strict: bool, plan: list[Range]) -> bo
     first: Poly
     second: Poly
     first, second = (low, high) if both else (low, ONE) if low is not None else (high, -ONE)
+    if degree > 4:  # most plans fail at an end, which costs far less to try
+        algebra.work.spend(degree * len(poly) // TERMS)
+        ends = (reduce(lambda total, part: total * end + part, parts[::-1]) for end in (low, high) if end is not None)
+        if not all(_follow(algebra, c, False, rest) for c in ends):
+            return False
     new = [parts[-1]]
     for k, part in enumerate(parts[-2::-1], 1):
+        algebra.work.spend((sum(map(len, new)) + 10 * k) // TERMS)
         new = [first * a + second * b for a, b in zip([*new, 0], [0, *new], strict=True)]
         new = [c + part * (comb(k, i) if both else i == 0) for i, c in enumerate(new)]
     if not all(_follow(algebra, c, False, rest) for c in new):

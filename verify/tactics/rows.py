@@ -7,7 +7,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.kernel.ratio import ATOMS, Poly, remembered, terms_of
+from verify.kernel.ratio import ATOMS, RING, Poly, atoms_of, remembered, terms_of
 from verify.kernel.terms import Open
 
 Sign = str  # ">", ">=" or "=="
@@ -37,6 +37,16 @@ class Fact:
     @cached_property
     def row(self) -> Coefficients:
         return row_of(self.poly)
+
+    @cached_property
+    def solved(self) -> dict[int, tuple[Poly, bool]]:
+        """For each atom that stands only times a number: the bound on it, and whether that is an upper one."""
+        slopes = {atom: self.poly.derivative(atom) for atom in atoms_of(self.poly)}
+        return {
+            atom: (RING.gen(atom) - self.poly / slope, slope.leading_coefficient() < 0)
+            for atom, slope in slopes.items()
+            if slope.is_constant()
+        }
 
 
 Product = tuple[int, tuple[Fact, ...]]  # a monomial times one or two facts

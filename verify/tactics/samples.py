@@ -1,18 +1,20 @@
 """Points that meet a hypothesis. They steer the search for a proof, and end a hopeless one at once."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache, reduce
 from math import inf, isfinite, nan
 
 from flint import arb
 
 from verify.kernel.ratio import atoms_of
-from verify.kernel.terms import Term, enclosure, minus, names
-from verify.tactics.context import Context, replaced, with_head
+from verify.kernel.terms import NUMBER, Term, enclosure, minus, names
+from verify.tactics.context import Context, replaced, subterms, with_head
 from verify.tactics.polynomials import bounds
 
 Point = dict[str, arb]
+_FOLDS = {"+": arb.__add__, "*": arb.__mul__}
 _SHARES = sorted({*(k / 24 for k in range(25)), *(s for k in range(4, 30, 3) for s in (2.0**-k, 1 - 2.0**-k))})
 _STRIDES = sorted(
     {
@@ -26,10 +28,33 @@ _STRIDES = sorted(
 )
 
 
-def ball_at(term: Term, point: Point) -> arb:
+@lru_cache(4096)
+def _compiled(term: Term) -> Callable[[Point], arb]:
+    """It computes each distinct part once: a derivative repeats most of its parts."""
     if choices := with_head(term, "if"):
-        return ball_at(replaced(term, choices[0], choices[0][2 if truth(choices[0][1], point) else 3]), point)
-    return enclosure(term, point)
+        whole, condition, *branches = choices[0], *choices[0][1:]
+        return lambda point: ball_at(replaced(term, whole, branches[not truth(condition, point)]), point)
+    places = {part: f"#{k}" for k, part in enumerate(subterms(term))}
+    fixed = {place: enclosure(part, {}) for part, place in places.items() if not names(part)}
+    steps = []
+    for part, place in places.items():
+        if place not in fixed:
+            operands = [places[inner] for inner in part[1:]] if isinstance(part, tuple) and part[0] != "prior" else []
+            if operands and part[0] == "^" and isinstance(part[2], NUMBER):
+                operands[1] = part[2]
+            steps.append((place, _FOLDS.get(part[0]) if operands else None, (part[0], *operands) if operands else part))
+
+    def evaluate(point: Point) -> arb:
+        known = fixed | point
+        for place, fold, step in steps:
+            known[place] = reduce(fold, map(known.__getitem__, step[1:])) if fold else enclosure(step, known)
+        return known[places[term]]
+
+    return evaluate
+
+
+def ball_at(term: Term, point: Point) -> arb:
+    return _compiled(term)(point)
 
 
 def sign_at(term: Term, point: Point) -> float:
