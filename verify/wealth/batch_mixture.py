@@ -85,6 +85,27 @@ def extent(counts: Array, rates: Array, slope: Array, limit: Array, cut: float =
     return found
 
 
+def levels(counts: Array, rates: Array, slope: Array, offsets: Array) -> Array:
+    """ln W at rows of offsets in [-1, 1], less ln W at offset 0. It is quickest if each row's slight rates are last."""
+    # The values that barely move the wealth share one series. Only the others need a logarithm at each node.
+    slight = np.abs(rates) < SLIGHT
+    small = rates * slight
+    power, series = counts * small, [slope]
+    for k in (2, 3, 4, 5):
+        power = power * small
+        series.append(power.sum(0) / -k)
+    level = offsets * series[-1]
+    for coefficient in series[-2::-1]:
+        level += coefficient
+        level *= offsets
+    for count, rate, used in zip(counts, rates, map(np.flatnonzero, ~slight), strict=True):
+        if len(used):
+            columns = slice(len(used)) if used[-1] < len(used) else used
+            factor = np.maximum(1 - offsets[:, columns] * rate[columns], 0)
+            level[:, columns] += count[columns] * (np.log(factor) + (1 - factor))  # the rounding of 1 - z cancels
+    return level
+
+
 @dataclass(frozen=True)
 class _Stretch(Columns):
     """The bets t = first + span x, for x in [0, 1]. W is 1 at x = `top`, and `rates` and `slope` are in x, there."""
@@ -112,25 +133,8 @@ class _Stretch(Columns):
         return area
 
     def _sum(self, prior: FloatPrior, rule: Nodes) -> Array:
-        """In each row of `rates`, the slight ones must come last."""
         nodes, weights = rule
-        # The values that barely move the wealth share one series. Only the others need a logarithm at each node.
-        slight = np.abs(self.rates) < SLIGHT
-        small = self.rates * slight
-        power, series = self.counts * small, [self.slope]
-        for k in (2, 3, 4, 5):
-            power = power * small
-            series.append(power.sum(0) / -k)
-        offset = nodes[:, None] - self.top
-        level = offset * series[-1]
-        for coefficient in series[-2::-1]:
-            level += coefficient
-            level *= offset
-        for count, rate, used in zip(self.counts, self.rates, (~slight).sum(1), strict=True):
-            if used:
-                factor = np.maximum(1 - offset[:, :used] * rate[:used], 0)
-                level[:, :used] += count[:used] * (np.log(factor) + (1 - factor))  # the rounding of 1 - z cancels
-        heights = np.exp(level) - self.origin
+        heights = np.exp(levels(self.counts, self.rates, self.slope, nodes[:, None] - self.top)) - self.origin
         # Most stretches are the whole side, and share their densities.
         area = np.einsum("ji,j->i", heights, weights * prior.density(nodes))
         rows = np.flatnonzero((self.first > 0) | (self.span < 1))

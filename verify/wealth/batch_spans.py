@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from verify.wealth.batch_mixture import RULE_ERROR, extent
+from verify.wealth.batch_mixture import RULE_ERROR, extent, levels
 from verify.wealth.batch_priors import FloatSpan
 from verify.wealth.batch_rough import EPS, Array, Rough, settle
-from verify.wealth.batch_side import Bet, Side, bend
+from verify.wealth.batch_side import Bet, Side
 
 CUT = 40.0  # nats below the peak, which leaves room for a prior that vanishes there
 _STEPS = np.arange(-28, 23)[:, None] / 7
@@ -33,24 +33,23 @@ def integrate_span(
     polar = (8 * (centre - back) < centre + forth) | (back >= behind)
     back, low = np.where(polar, behind, back), np.where(polar, first, centre - back)
 
-    def wealth(offset: Array) -> Array:
-        level = slope * offset
-        for count, rate in zip(side.counts, rates, strict=True):
-            level = level + np.where(count > 0, count * bend(np.minimum(offset * rate, 1)), 0)
-        return np.exp(level)
+    def wealth(width: Array, offsets: Array) -> Array:
+        return np.exp(levels(side.counts, rates * width, slope * width, offsets + np.zeros_like(width)))
 
     density, area = span.of(span.shape.formula), np.zeros_like(centre)
     if heavy := span.shape.heavy:  # the pole is taken out, since no node reaches its mass
         pole, rest, mass = map(span.of, heavy)
-        origin = np.where(polar & (low == 0), wealth(-centre) * rest(np.zeros_like(centre), *means), 0)
+        origin = np.where(
+            polar & (low == 0), wealth(centre, -np.ones((1, 1)))[0] * rest(np.zeros_like(centre), *means), 0
+        )
         area = origin * mass(centre + forth, *means)
     error = np.zeros_like(centre)
-    for edge, width, offset, open_ends in (
-        (low, back, -back * _RESTS, (back < behind, False)),
-        (centre, forth, forth * _NODES, (False, forth < ahead)),
+    for edge, width, offsets, open_ends in (
+        (low, back, -_RESTS, (back < behind, False)),
+        (centre, forth, _NODES, (False, forth < ahead)),
     ):
         t = edge + width * _NODES
-        height, weight = wealth(offset), np.broadcast_to(density(t, *means), t.shape)
+        height, weight = wealth(width, offsets), np.broadcast_to(density(t, *means), t.shape)
         # A pole just past the span's end magnifies the rounding of t.
         moved = np.abs(density(t[::3] * (1 - 8 * EPS), *means) - weight[::3]) * height[::3] * _WEIGHTS[::3]
         error += np.where(width > 0, 6 * width * moved.sum(0), 0)
