@@ -65,7 +65,7 @@ class Task:
     spare: int
 
     @classmethod
-    def of(cls, counts: Counts, answer: Any) -> "Task":
+    def of(cls, counts: Counts, answer: Any) -> Task:
         path = Path.of("1/2", counts)
         precise = Precise(path, 15)
         peak, top = float(precise.best_bet(ALL_BETS)), precise.best_log_wealth(ALL_BETS)

@@ -39,7 +39,7 @@ def test_an_exact_value_always_lies_in_the_ball(a, b):
     for left, right in pairs:
         try:
             gap = REALS.sub(value(left), value(right))
-        except (Undefined, Unknown):
+        except Undefined, Unknown:
             continue
         if finite(gap) and isinstance(gap, Term) and (exact := rational_value(gap)) is not None:
             assert 0 in gap.ball - REALS.ball(exact)

@@ -165,7 +165,7 @@ LEAVES = [a, b, y, *map(Rational, ["1", "2", "-1", "-3", "1/4", "20/3", "-4/3", 
 def test_a_formula_read_back_has_the_value_of_its_tree(tree):
     try:
         expected = value_of(tree)
-    except (OverflowError, ZeroDivisionError):
+    except OverflowError, ZeroDivisionError:
         assume(False)
     reader = Reader(latex(tree))
     assert reader.sum() == pytest.approx(expected, rel=1e-6)

@@ -56,6 +56,11 @@ def test_false_claims_get_a_certified_witness(states, given):
     assert searched(states, given).verdict == "violated"
 
 
+def test_a_bound_that_fails_only_at_the_edge_never_holds():
+    """It fails on 5e61 zeros at m0 = 1e-65, where ln W = -0.50007. Whether a search gets there depends on rounding."""
+    assert searched("lnW_robbins >= -3*min(V, 1) - 1/2").verdict in ("violated", "inconclusive")
+
+
 @pytest.mark.parametrize(
     ("states", "given", "reason"),
     [
@@ -65,7 +70,6 @@ def test_false_claims_get_a_certified_witness(states, given):
         ("(x**2 - 2)**2 > 0", "", "no exact form"),
         ("1/(x**3 - 5)**2 > 0", "", "no exact form"),
         ("lnW_robbins >= -3", "", "still falls as n grows"),
-        ("lnW_robbins >= -3*min(V, 1) - 1/2", "", "still falls as n grows"),
         ("1/ln(ln(n + 2)) > 0.01", "", "still falls as n grows"),
         ("ln(ln(x)) <= 1000000", "x > 3", "still falls as x grows"),
         ("exp(exp(exp(x))) >= 1", "x > 100", "Most cases stay undecided"),

@@ -169,7 +169,7 @@ def checked(seed, automatic=False):
         try:
             if not all(truth(part, point) for part in proved[0].given):
                 continue
-        except (Undefined, OverflowError):
+        except Undefined, OverflowError:
             continue
         for claim in proved:
             try:

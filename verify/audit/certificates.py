@@ -106,7 +106,7 @@ def replay(paper: Theory, file: str | os.PathLike[str]) -> Checked:
     def link(id_: str) -> Attempt:
         try:
             return checked(claims.statement(id_), _terms(links[id_].steps), claims)
-        except (Open, LookupError, RecursionError, TypeError, ValueError, ZeroDivisionError):
+        except Open, LookupError, RecursionError, TypeError, ValueError, ZeroDivisionError:
             return Attempt("its steps are missing or malformed")
 
     with arb_precision(BITS):

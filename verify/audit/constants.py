@@ -82,7 +82,7 @@ class _Scale:
     unit: Expr
 
     @classmethod
-    def of(cls, constant: Constant, settings: Settings, limit: Expr) -> "_Scale":
+    def of(cls, constant: Constant, settings: Settings, limit: Expr) -> _Scale:
         unit = E if (constant.definition.doit() / E).is_Rational and constant.definition != 0 else Rational(1)
         return cls(Rational(limit.doit() / unit), settings.get(constant.name, constant.definition), unit)
 

@@ -5,12 +5,12 @@ import re
 import signal
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from errno import EISDIR
 from pathlib import Path
 from secrets import token_hex
+from stat import S_ISDIR
 from tempfile import TemporaryFile
-from typing import TypeVar
 
 import msgspec
 
@@ -21,7 +21,6 @@ from verify.language.spelling import quoted
 from verify.reading import read_bytes
 
 FILE_BYTES = 100_000_000
-Record = TypeVar("Record")
 
 
 class TruncatedError(InputError):
@@ -45,7 +44,7 @@ def encode(record: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
 
 
-def read(file: str | Path, kind: type[Record], what: str) -> Record:
+def read[Record](file: str | Path, kind: type[Record], what: str) -> Record:
     """A file of ours, called `what` in messages. A truncated, a foreign and a newer file each say so."""
     content = read_bytes(file, FILE_BYTES, what)
     try:
@@ -77,10 +76,10 @@ def read_report(file: str | Path, paper: str) -> Report:
 def check_places(kinds: Mapping[Path, str]) -> None:
     """Before the work starts: that each file can be written, and replaces only one of ours of the same kind."""
     for file, kind in kinds.items():
-        with _writing(file):
-            if file.is_dir():
+        with _writing(file), suppress(FileNotFoundError):
+            if S_ISDIR(file.stat().st_mode):  # Path.is_dir would hide any error
                 raise OSError(EISDIR, os.strerror(EISDIR))
-            if file.exists() and not is_ours(file, kind):
+            if not is_ours(file, kind):
                 raise InputError(
                     f"{file} is in the way: it is a foreign file, or a {kind} that was edited. "
                     "Move it, or write somewhere else"

@@ -26,13 +26,13 @@ class Product:
     power: Fraction = Fraction(0)
     factors: dict[Basic, int] = field(default_factory=dict, hash=False)
 
-    def __mul__(self, other: "Product") -> "Product":
+    def __mul__(self, other: Product) -> Product:
         factors = Counter(self.factors)
         factors.update(other.factors)
         kept = {factor: power for factor, power in factors.items() if power}
         return Product(self.coefficient * other.coefficient, self.power + other.power, kept)
 
-    def __pow__(self, k: int) -> "Product":
+    def __pow__(self, k: int) -> Product:
         return Product(self.coefficient**k, self.power * k, {base: p * k for base, p in self.factors.items() if k})
 
     def without(self, power: Fraction = Fraction(0)) -> Basic:

@@ -24,7 +24,7 @@ class Germ:
 
     power: Fraction
     size: Any
-    level: "Germ | None" = None
+    level: Germ | None = None
     least: Any = None
 
 

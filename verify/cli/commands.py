@@ -285,7 +285,7 @@ app.command()(data)
 
 def _options(
     claims: Path | None, seed: int, effort: Effort, assignments: list[str] | None, variables: Sequence[str] = ()
-) -> "Options":
+) -> Options:
     from verify.audit.run import Options
     from verify.language.document import read_document
     from verify.paper import paper

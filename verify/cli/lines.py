@@ -64,7 +64,7 @@ def certificate(checked: Checked) -> list[str]:
     return [printable(line) for line in (*(f"{key:8}{value}" for key, value in said.items() if value), verdict)]
 
 
-def export(done: "Export", out: Path) -> Iterator[str]:
+def export(done: Export, out: Path) -> Iterator[str]:
     status = "checked by Rocq" if done.checked else "exported"
     if not done.fault:
         yield from (printable(f"{status}  {id_}  ({done.theorems[id_]})") for id_ in done.stated)

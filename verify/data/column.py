@@ -32,7 +32,7 @@ class Column:
     def sums(self, start: int, stop: int) -> tuple[Fraction, Fraction]:
         """Of those steps and of their squares."""
         blocks = (list(map(mpq, self.numbers[k : min(k + BLOCK, stop)])) for k in range(start, stop, BLOCK))
-        parts = [(sum(block), sum(map(mul, block, block))) for block in blocks]
+        parts = [(sum(block), sum(map(mul, block, block, strict=True))) for block in blocks]
         first, second = map(exact_sum, zip(*parts, strict=True))
         n, mean, width = stop - start, self.null.mean * self.divisor, self.null.width * self.divisor
         return (first - n * mean) / width, (second - 2 * mean * first + n * mean**2) / width**2

@@ -44,7 +44,7 @@ class Null:
         self.interval = f"[{self.typed[1]}, {self.typed[2]}]"
 
     @classmethod
-    def centred(cls, bounds: Any) -> "Null":
+    def centred(cls, bounds: Any) -> Null:
         """With m0 half way between the bounds."""
         return cls(sum(check_bounds(pair(bounds))) / 2, bounds)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from math import gcd, lcm, prod
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -16,7 +16,6 @@ RING = fmpq_mpoly_ctx.get(("v", ATOMS), "lex")
 ONE = RING.constant(1)
 
 Poly = Any  # FLINT's polynomial over the rationals. Its text is its key.
-T = TypeVar("T")
 
 
 @lru_cache(50_000)
@@ -24,7 +23,7 @@ def read(text: str) -> Poly:
     return fmpq_mpoly(text, RING)
 
 
-def remembered(function: Callable[[Poly], T]) -> Callable[[Poly], T]:
+def remembered[T](function: Callable[[Poly], T]) -> Callable[[Poly], T]:
     """The same polynomials recur from case to case and from link to link."""
     lookup = lru_cache(50_000)(lambda text: function(read(text)))
     return lambda poly: lookup(str(poly))
@@ -71,31 +70,31 @@ class Ratio:
     bottom: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def cancelled(cls, top: Poly, bottom: Counter[str]) -> "Ratio":
+    def cancelled(cls, top: Poly, bottom: Counter[str]) -> Ratio:
         for factor in bottom:
             while bottom[factor] and not (parts := divmod(top, read(factor)))[1]:
                 top = parts[0]
                 bottom[factor] -= 1
         return cls(top, +bottom)
 
-    def __add__(self, other: "Ratio") -> "Ratio":
+    def __add__(self, other: Ratio) -> Ratio:
         if not self.bottom and not other.bottom:
             return Ratio(self.top + other.top, self.bottom)
         bottom = self.bottom | other.bottom
         top = self.top * expand(bottom - self.bottom) + other.top * expand(bottom - other.bottom)
         return Ratio.cancelled(top, bottom)
 
-    def __sub__(self, other: "Ratio") -> "Ratio":
+    def __sub__(self, other: Ratio) -> Ratio:
         return self + other.times(-1)
 
-    def __mul__(self, other: "Ratio") -> "Ratio":
+    def __mul__(self, other: Ratio) -> Ratio:
         if len(self.top) * len(other.top) > 200_000:
             raise Open("a product has too many terms")
         if not self.bottom and not other.bottom:
             return Ratio(self.top * other.top, self.bottom)
         return Ratio.cancelled(self.top * other.top, self.bottom + other.bottom)
 
-    def times(self, weight: Any) -> "Ratio":
+    def times(self, weight: Any) -> Ratio:
         return Ratio(self.top * weight, self.bottom)
 
     @cached_property

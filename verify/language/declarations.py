@@ -45,7 +45,7 @@ class Declarations(Struct, omit_defaults=True):
     def names(self) -> set[str]:
         return {name for table, key, _ in self.entries() for name in _gives(table, key)}
 
-    def needed_by(self, *texts: str) -> "Declarations":
+    def needed_by(self, *texts: str) -> Declarations:
         """Those behind the texts, at any depth."""
         found, words = Declarations(), set(re.findall(r"\w+", " ".join(texts)))
         while new := [
@@ -93,7 +93,7 @@ def extended(base: Theory, declarations: Declarations) -> Theory:
 class _Lookup(Mapping[str, Any]):
     """The names or the functions of a document, each built when it is first used."""
 
-    def __init__(self, builder: "_Builder", base: Mapping[str, Any], callable_: bool) -> None:
+    def __init__(self, builder: _Builder, base: Mapping[str, Any], callable_: bool) -> None:
         self.builder, self.base = builder, {name: value for name, value in base.items() if name not in builder.places}
         self.own = [
             name

@@ -43,7 +43,7 @@ class Tex(NamedTuple):
     def flat(self) -> str:
         return self.text.replace(BREAK, " ")
 
-    def within(self, least: Binds) -> "Tex":
+    def within(self, least: Binds) -> Tex:
         """Bracketed, unless it binds at least that tightly."""
         return self if self.binds >= least else Tex(self.fenced())
 

@@ -80,7 +80,7 @@ class Reader:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self.tree = ast.parse(self.source, mode="eval").body
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             raise sizes.too_deep() from None
         except SyntaxError as error:
             if "too many nested" in error.msg:

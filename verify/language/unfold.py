@@ -145,7 +145,7 @@ class Problem:
     settings: Settings = field(default_factory=dict)
 
     @classmethod
-    def of(cls, claim: Claim, settings: Settings) -> "Problem":
+    def of(cls, claim: Claim, settings: Settings) -> Problem:
         check_villes(claim)
         states = unfold(claim.states, settings)
         given = [part for condition in claim.hypothesis for part in conjuncts(unfold(condition, settings))]

@@ -88,7 +88,7 @@ class Prior(Interval):
     mass_to: Expr | None = field(default=None, compare=False)
 
     @cached_property
-    def pi(self) -> type["Density"]:
+    def pi(self) -> type[Density]:
         density: type[Density] = function(f"pi_{self.name}", f"{self.latex}(#1)", [lam], self.density, Density)
         density.prior = self
         return density

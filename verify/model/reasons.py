@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 from sympy import Basic
 
@@ -34,8 +34,8 @@ class Cases:
     """Argue separately where a condition is true and where it is false, each with any reasons of its own."""
 
     on: Basic
-    then: Sequence["Reason"] = ()
-    otherwise: Sequence["Reason"] = ()
+    then: Sequence[Reason] = ()
+    otherwise: Sequence[Reason] = ()
 
 
 @dataclass(frozen=True)
@@ -62,4 +62,4 @@ class Opaque:
 
 
 # A bare relation is an intermediate fact: it is proved from what precedes it, and then used.
-Reason: TypeAlias = str | Cite | Cases | Slope | Antiderivative | Opaque | Basic
+type Reason = str | Cite | Cases | Slope | Antiderivative | Opaque | Basic

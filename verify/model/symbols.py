@@ -128,7 +128,7 @@ def build(kind: Any, *args: Basic) -> Basic:
 def rebuilt(node: Basic, change: Callable[[Basic], Basic]) -> Basic:
     """The node with `change` applied to its arguments. An unchanged node is kept, which makes comparing it quick."""
     args = [change(arg) for arg in node.args]
-    return node if all(map(is_, args, node.args)) else build(node.func, *args)
+    return node if all(map(is_, args, node.args, strict=True)) else build(node.func, *args)
 
 
 def substitute(expr: Basic, values: Mapping[Any, Any]) -> Basic:

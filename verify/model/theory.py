@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from sympy import Basic
 
@@ -12,8 +12,6 @@ from verify.model.claim import Claim, Play, Result
 from verify.model.figures import Figure
 from verify.model.game import Aggregate, Mixture, Strategy
 from verify.model.symbols import Constant, Name, Notation
-
-Kind = TypeVar("Kind", bound=Name)
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Defect:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Theory:
-    recipe: Callable[[], "Theory"]  # builds it again in a worker, since unevaluated SymPy does not survive pickling
+    recipe: Callable[[], Theory]  # builds it again in a worker, since unevaluated SymPy does not survive pickling
     source: str  # the paper, as reports and baselines identify it
     citation: str
     names: Mapping[str, Name]
@@ -55,7 +53,7 @@ class Theory:
     figures: Mapping[str, Figure] = field(default_factory=dict)
     branches: tuple[str, Sequence[str]] = ("", ())  # a theorem by cases, and the ids of those
     # What a user's document adds.
-    base: "Theory | None" = None
+    base: Theory | None = None
     title: str = ""
     declared: Any = None  # its tables, as typed
     own: Sequence[Claim] = ()
@@ -63,7 +61,7 @@ class Theory:
     def __reduce__(self) -> tuple[Any, ...]:
         return self.recipe, ()
 
-    def named(self, kind: type[Kind]) -> dict[str, Kind]:
+    def named[Kind: Name](self, kind: type[Kind]) -> dict[str, Kind]:
         return {name: symbol for name, symbol in self.names.items() if isinstance(symbol, kind)}
 
     @cached_property

@@ -49,7 +49,10 @@ def regret(chart: RegretChart, *_: object) -> Figure:
     lengths = [int(10**power) for power in powers]
     # For a coin V = n/4, so this many ones put S at sqrt(2 V ln ln(e^e + V)).
     ones = [n // 2 + int(math.sqrt(n / 2 * math.log(math.log(math.e**math.e + n / 4)))) for n in lengths]
-    panels = {"A typical path": map(coin, lengths, ones), "An adversarial path: all ones": map(coin, lengths, lengths)}
+    panels = {
+        "A typical path": map(coin, lengths, ones, strict=True),
+        "An adversarial path: all ones": map(coin, lengths, lengths, strict=True),
+    }
     figure = Figure((WIDTH, 3.3))
     figure.subplots_adjust(0.1, 0.16, 0.975, 0.91, wspace=0.12)
     for axes, (title, paths) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):

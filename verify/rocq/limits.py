@@ -59,7 +59,9 @@ def _leading(at: Valued, term: Term, name: str) -> _Leading:
 
 def _joined(kind: str, a: _Leading, b: _Leading) -> _Leading:
     if kind == "*":
-        return _Leading(("*", a.size, b.size), tuple(map(add, a.order, b.order)), apply("l_mul", a.proof, b.proof))
+        return _Leading(
+            ("*", a.size, b.size), tuple(map(add, a.order, b.order, strict=True)), apply("l_mul", a.proof, b.proof)
+        )
     if a.order == b.order:
         return _Leading(("+", a.size, b.size), a.order, apply("l_add", a.proof, b.proof, _COMPUTED))
     rule, larger, smaller = ("l_first", a, b) if a.order > b.order else ("l_second", b, a)

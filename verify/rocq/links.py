@@ -115,7 +115,7 @@ class Exporter:
         if prior[4] == 0:
             raise Unsupported("a prior has no known antiderivative, so its mixture is not shown to exist")
         _, sides, proofs = prior_step(prior)
-        facts = map(replay.theorem, about_prior(prior, sides), proofs)
+        facts = map(replay.theorem, about_prior(prior, sides), proofs, strict=True)
         shapes = *map(replay.formula, prior[1:3]), *(replay.formula(term, "lam") for term in prior[3:])
         slopes = (calculus.derives(replay, side, "lam") for side in sides)
         return apply("@prior_intro _", *shapes, *[node("_")] * 4, *slopes, *facts)

@@ -4,8 +4,9 @@ from functools import reduce
 
 from verify.kernel.facts import POSITIVE, Factors
 from verify.kernel.ratio import RING, Poly, Ratio, atoms_of, monomial, number, read, terms_of
+from verify.kernel.values import WEAK
 from verify.rocq.nodes import Node, apply, node
-from verify.rocq.signs import WEAK, Real, Signed, real_of, spelt
+from verify.rocq.signs import Real, Signed, real_of, spelt
 
 
 class Logarithms(Signed):

@@ -13,9 +13,9 @@ class Node:
     """`text` has a {} for each part. A lambda has `binds`, and its body as its one part."""
 
     text: str
-    parts: tuple["Node", ...]
-    free: frozenset["Node"]  # the variables and hypotheses that it depends on
-    binds: tuple["Node", ...] = ()
+    parts: tuple[Node, ...]
+    free: frozenset[Node]  # the variables and hypotheses that it depends on
+    binds: tuple[Node, ...] = ()
     named: bool = False  # even if it is used once
     case: bool = False  # a lambda that nothing is lifted out of: Rocq's time is quadratic in the names in scope
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import add, mul
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import fmpq
 
@@ -15,7 +15,6 @@ from verify.kernel.ratio import ONE, RING, Poly, Ratio, atoms_of, factored, read
 from verify.rocq.formulas import Unsupported
 from verify.rocq.nodes import Node, apply, binder, function, node
 
-WEAK = RELATIONS[">="]
 _ATOM = re.compile(r"v(\d+)")
 
 
@@ -24,22 +23,22 @@ class Real:
     text: str
     below: frozenset[str] = frozenset()  # the polynomials that it divides by, all positive
 
-    def _with(self, sign: str, other: "Real") -> "Real":
+    def _with(self, sign: str, other: Real) -> Real:
         return Real(f"({self.text} {sign} {other.text})", self.below | other.below)
 
-    def __add__(self, other: "Real") -> "Real":
+    def __add__(self, other: Real) -> Real:
         return self._with("+", other)
 
-    def __sub__(self, other: "Real") -> "Real":
+    def __sub__(self, other: Real) -> Real:
         return self._with("-", other)
 
-    def __mul__(self, other: "Real") -> "Real":
+    def __mul__(self, other: Real) -> Real:
         return self._with("*", other)
 
-    def __truediv__(self, other: "Real") -> "Real":
+    def __truediv__(self, other: Real) -> Real:
         return self._with("/", other)
 
-    def __pow__(self, k: int) -> "Real":
+    def __pow__(self, k: int) -> Real:
         return self._with("^", Real(str(k)))
 
 
@@ -51,16 +50,16 @@ class Sign:
     real: Real
     proof: Node
 
-    def __add__(self, other: "Sign") -> "Sign":
+    def __add__(self, other: Sign) -> Sign:
         pairs = [{a, b} for a in self.signs for b in other.signs]
         signs = (self.signs | other.signs) - ZERO | (ZERO if {0} in pairs or {-1, 1} in pairs else frozenset())
         return Sign(signs, self.real + other.real, apply("has_add", self.proof, other.proof))
 
-    def __mul__(self, other: "Sign") -> "Sign":
+    def __mul__(self, other: Sign) -> Sign:
         signs = sign_of_product([(self.signs, 1), (other.signs, 1)])
         return Sign(signs, self.real * other.real, apply("has_mul", self.proof, other.proof))
 
-    def __pow__(self, k: int) -> "Sign":
+    def __pow__(self, k: int) -> Sign:
         return Sign(sign_of_product([(self.signs, k)]), self.real**k, apply(f"has_pow {k}", self.proof))
 
     def within(self, signs: Signs) -> Node:
@@ -80,10 +79,7 @@ def constant(c: Any) -> Sign:
     return Sign(signs, Real(f"({top} / {c.denominator})"), node(f"(has_ratio {top} {c.denominator})"))
 
 
-T = TypeVar("T", Real, Sign)
-
-
-def _spread(poly: Poly, number: Callable[[Any], T], atom: Callable[[int], T]) -> T:
+def _spread[T: (Real, Sign)](poly: Poly, number: Callable[[Any], T], atom: Callable[[int], T]) -> T:
     terms = (
         reduce(mul, [number(c)] * (c != 1 or not powers) + [atom(a) if k == 1 else atom(a) ** k for a, k in powers])
         for c, powers in terms_of(poly)

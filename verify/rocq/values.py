@@ -11,12 +11,12 @@ from verify.kernel.facts import POSITIVE, ZERO
 from verify.kernel.proof import Used
 from verify.kernel.ratio import Ratio, monomial, number, read, terms_of
 from verify.kernel.terms import NUMBER, Term, factor, substitute
-from verify.kernel.values import addends, is_wide
+from verify.kernel.values import WEAK, addends, is_wide
 from verify.rocq.formulas import BELL, integrand
 from verify.rocq.logarithms import Logarithms
 from verify.rocq.nodes import Node, apply, function, node
 from verify.rocq.page import Page, Y, every
-from verify.rocq.signs import WEAK, Real, atom_of, constant, real_of
+from verify.rocq.signs import Real, atom_of, constant, real_of
 
 
 class Value(NamedTuple):

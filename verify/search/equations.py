@@ -80,7 +80,7 @@ def _gaps(problem: Problem, equations: Iterable[Basic], case: Case | None) -> li
         with walker.known.arithmetic.working():
             values = [walker.reals.settle(walker.value(gap(equation))) for equation in equations]
             return [paths.exact(walker.reals.middle(value)) for value in values]
-    except (Undefined, Unknown, ValueError):
+    except Undefined, Unknown, ValueError:
         return None
 
 

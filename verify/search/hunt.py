@@ -38,7 +38,7 @@ class Budget:
     region: g.Region = g.Region(longest=10**30, edge=1e-9)  # noqa: RUF009
     exact: int = 0  # cases that mpmath gets, at most, in each stage of the exact search
 
-    def for_integrals(self) -> "Budget":
+    def for_integrals(self) -> Budget:
         """Where the screen must ask Arb about every case."""
         return replace(
             self,
@@ -53,7 +53,7 @@ class Budget:
             exact=self.exact // 4,
         )
 
-    def share(self, alternatives: int) -> "Budget":
+    def share(self, alternatives: int) -> Budget:
         """For one of several alternatives: as many cases, in fewer rounds."""
         return replace(self, rounds=min(self.rounds, max(2, 2 * self.rounds // alternatives)))
 

@@ -33,10 +33,10 @@ class Screened:
     size: Array  # of that relation's sides
     depth: Array  # the slack on a logarithmic scale, which leads a search to a hypothesis from afar
 
-    def __invert__(self) -> "Screened":
+    def __invert__(self) -> Screened:
         return Screened(self.false, self.true, -self.slack, self.size, -self.depth)
 
-    def __and__(self, other: "Screened") -> "Screened":
+    def __and__(self, other: Screened) -> Screened:
         false = self.false | other.false
         mine = ~self.slack.undefined & ~(other.slack.mid < self.slack.mid)
         least = self.slack.least(other.slack)
@@ -106,12 +106,12 @@ class Screen:
         assert self._batch is not None
         return self._batch
 
-    def changed(self, part: Basic, value: Rough) -> "Screen":
+    def changed(self, part: Basic, value: Rough) -> Screen:
         other = Screen(self._batch, self.params)
         other._base, other._values[part] = (self, part), value
         return other
 
-    def nudged(self, part: Basic) -> "Screen":
+    def nudged(self, part: Basic) -> Screen:
         return self.changed(part, self.value(part) * Rough(np.float64(1 + NUDGE)))
 
     def value(self, node: Basic) -> Rough:

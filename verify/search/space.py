@@ -115,7 +115,7 @@ class Space:
         walker = next(walkers(self.problem, Case(case.path, params), Intervals))
         try:
             value = walker.reals.settle(walker.value(bound.value))
-        except (Undefined, Unknown):
+        except Undefined, Unknown:
             return None
         if not isinstance(value, Term):
             return None if isinstance(value, float) else exact(value)

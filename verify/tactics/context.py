@@ -115,7 +115,7 @@ class Context(Algebra):
             if not self.loaded.keys() & waiting:
                 break
 
-    def inside(self, *given: Term, surely: bool = True) -> "Context":
+    def inside(self, *given: Term, surely: bool = True) -> Context:
         """For a proof within a step."""
         inner: Context = self.supposing(*given, surely=surely)
         inner.steps = []
@@ -225,7 +225,7 @@ class Context(Algebra):
         self.conclude(("and",), "lemma", *statement, tuple(steps), tuple(at.items()))
 
     def mean_value(
-        self, term: Term, name: str, start: Term, end: Term, relation: str, show: Callable[["Context", str, Term], None]
+        self, term: Term, name: str, start: Term, end: Term, relation: str, show: Callable[[Context, str, Term], None]
     ) -> Term:
         """That the term rises as `name` goes from start to end. `show` proves what is asked at a point between."""
         point = self.fresh(term, start, end)

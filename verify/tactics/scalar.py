@@ -29,7 +29,7 @@ class Goal:
         self.turned = False  # logarithms or exponentials were taken, and are not to be taken back
         self.variables = sorted(names(("and", states, *given)))
 
-    def under(self, *more: Term, states: Term = None, turned: bool = False) -> "Goal":
+    def under(self, *more: Term, states: Term = None, turned: bool = False) -> Goal:
         goal = Goal([*self.given, *more], states or self.states, self.work, self.depth + 1)
         goal.turned = turned or self.turned
         return goal

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from verify.wealth.batch_side import Bet, Columns, Side
 from verify.wealth.batch_spans import integrate_span
 from verify.wealth.path import Path
 
-T = TypeVar("T")
 NOISE = 16 * EPS
 
 
@@ -33,7 +32,7 @@ class Paths(Columns):
     noise: Array  # the relative error of m0, rest, y and the counts
 
     @classmethod
-    def of(cls, paths: Sequence[Path]) -> "Paths":
+    def of(cls, paths: Sequence[Path]) -> Paths:
         y, gap, counts = np.zeros((3, max(1, *(len(path.counts) for path in paths)), len(paths)))
         gap += 1
         for column, path in enumerate(paths):
@@ -60,12 +59,12 @@ class Batch:
         self._known: dict[Hashable, Any] = {}
         self._whole: tuple[Batch, Array] | None = None
 
-    def __getitem__(self, rows: Array) -> "Batch":
+    def __getitem__(self, rows: Array) -> Batch:
         part = Batch(self.paths[rows], self.shared)
         part._whole = (self, rows)
         return part
 
-    def _once(self, key: Hashable, compute: Callable[["Batch"], T]) -> T:
+    def _once[T](self, key: Hashable, compute: Callable[[Batch], T]) -> T:
         if key not in self._known:
             if self._whole and (self.shared or key in self._whole[0]._known):
                 found: Any = self._whole[0]._once(key, compute)
@@ -265,7 +264,7 @@ class Batch:
         outside = ~((start.mid + start.rad >= lo - NOISE * np.abs(lo)) & (end.mid - end.rad <= hi + NOISE * np.abs(hi)))
         return settle(total.mid, np.where(outside, np.inf, total.rad), start.undefined | end.undefined)
 
-    def idle(self) -> "Batch":
+    def idle(self) -> Batch:
         """The same means, with no observations. There W is 1, and a mixture's integral is the prior's mass."""
         none = np.zeros((1, self.size))
         return Batch(

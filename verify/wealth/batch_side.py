@@ -43,7 +43,7 @@ class Bet(Columns):
     room: Array  # 1 - t
     error: Array  # of both, beyond their own rounding
 
-    def beyond(self, other: "Bet") -> Array:
+    def beyond(self, other: Bet) -> Array:
         """This t less the other's, from whichever form keeps the digits."""
         return np.where(self.t + other.t > 1, other.room - self.room, self.t - other.t)
 

@@ -36,7 +36,10 @@ def _products(factors: Iterable[list[Any]], bits: int) -> tuple[list[Any], list[
     while chunk := list(islice(rest, 6)):
         mantissas = _exact_products([mantissas, *chunk])
         excess = [length - bits if length > bits else 0 for length in map(bit_length, mantissas)]
-        mantissas, exponents = list(map(rshift, mantissas, excess)), list(map(add, exponents, excess))
+        mantissas, exponents = (
+            list(map(rshift, mantissas, excess, strict=True)),
+            list(map(add, exponents, excess, strict=True)),
+        )
     return mantissas, exponents
 
 
@@ -56,7 +59,7 @@ def log_wealth_at(path: Path, bet: Any, bits: int) -> Raw:
     a, b = bet.numerator, bet.denominator
     total: Raw = fzero
     for count, group in _by_count(((p, q * b), count) for p, q, count in path.integers).items():
-        top, bottom = map(from_man_exp, *_products(([q - a * p, q] for p, q in group), bits))
+        top, bottom = map(from_man_exp, *_products(([q - a * p, q] for p, q in group), bits), strict=True)
         total = mpf_add(total, mpf_mul(from_man_exp(count, 0), mpf_log(mpf_div(top, bottom, bits), bits)), bits)
     return total
 
@@ -130,7 +133,7 @@ class Window:
         for count, (_, dropped) in groups.items():
             unit = bits * len(self.sharp[count])
             exponents = [exponent + count * (more - unit) for exponent, more in zip(exponents, dropped, strict=True)]
-        return list(map(from_man_exp, mantissas, exponents))
+        return list(map(from_man_exp, mantissas, exponents, strict=True))
 
 
 def taylor(path: Path, centre: Any, radius: Any, terms: int, bits: int) -> list[Any]:
@@ -140,5 +143,5 @@ def taylor(path: Path, centre: Any, radius: Any, terms: int, bits: int) -> list[
     sums = _power_sums([(u, count) for u, (_, count) in zip(us, path.steps, strict=True)], bits + spare, spare, terms)
     coefficients = [MPZ(1) << bits]
     for k in range(1, terms):  # W' = f' W
-        coefficients.append(-(sum(map(mul, sums, reversed(coefficients))) >> bits) // k)
+        coefficients.append(-(sum(map(mul, sums, reversed(coefficients), strict=False)) >> bits) // k)
     return coefficients

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, Protocol
 
 
 class Memo(Protocol):
@@ -12,12 +12,7 @@ class Memo(Protocol):
     def held(self) -> AbstractContextManager[Any]: ...
 
 
-M = TypeVar("M", bound=Memo)
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def once(method: Callable[Concatenate[M, P], T]) -> Callable[Concatenate[M, P], T]:
+def once[M: Memo, **P, T](method: Callable[Concatenate[M, P], T]) -> Callable[Concatenate[M, P], T]:
     @wraps(method)
     def cached(self: M, /, *args: P.args, **options: P.kwargs) -> T:
         key = (method.__name__, *args, *options.items())

@@ -128,7 +128,7 @@ def moments(law: Law, last: Any, terms: int, bits: int) -> tuple[Raw, list[Any]]
             xs, means = [_fixed(x, bits) for _, _, x in rule], [mpz(1) << bits]
         coarse = max(abs(sum(excess[::2]) - sum(excess[1::2])), abs(sum(excess[:1])) << bits // 3)
         for _ in range(1, terms):
-            parts = [part >> bits for part in map(mul, parts, xs)]
+            parts = [part >> bits for part in map(mul, parts, xs, strict=True)]
             even, odd = sum(parts[::2]), sum(parts[1::2])
             means.append(even + odd)
             coarse = max(coarse, abs(even - odd))

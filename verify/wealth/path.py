@@ -75,7 +75,7 @@ def pair(bounds: Any) -> tuple[Any, Any]:
     """By position, whatever labels they have."""
     try:
         low, high = [] if isinstance(bounds, str | bytes) else plain(bounds[:])
-    except (TypeError, ValueError, LookupError):
+    except TypeError, ValueError, LookupError:
         raise InputError(f"bounds must be a pair (low, high), not {shown(bounds)}") from None
     return low, high
 

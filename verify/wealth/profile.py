@@ -30,7 +30,7 @@ class Profile:
         bits = path.n.bit_length() + 40
         us = ratios(path, peak, radius, bits)
         slopes = [count * u for u, (_, count) in zip(us, path.steps, strict=True)]
-        bends = list(map(mul, slopes, us))
+        bends = list(map(mul, slopes, us, strict=True))
         norm = max(abs(sum(slopes)) + isqrt(sum(bends)), 1 << bits)
         self.peak, self.unit = peak, power_of_two(radius * 2**bits / norm)
         norm = int(radius * 2**bits / self.unit)

@@ -139,7 +139,7 @@ class Quadrature:
         factor = mpf_mul(mpf_mul(mass, nodes.raw(span.share, bits)), mpf_exp(level, bits), bits)
         drop = max(0, _ln(factor) - self.allowed)
         terms = min(longest, path.n + 1, _series_length(float(slope * t), float(bend * t * t), drop))
-        total = sum(map(mul, taylor(path, anchor, t * span.length, terms, bits + 16), means[zeros:]))
+        total = sum(map(mul, taylor(path, anchor, t * span.length, terms, bits + 16), means[zeros:], strict=False))
         return t, mpf_mul(factor, from_man_exp(total, -2 * bits - 16), bits)
 
     def _panels(self, span: Span, first: Any, last: Any, whole: bool) -> list[Panel]:
@@ -186,6 +186,6 @@ class Quadrature:
         top, sums = next(values), []
         for span, first, last, rule, degree, _ in panels:
             weights = nodes.panel_weights(span.law, first, last, rule, degree, self.bits)
-            total = mpf_sum(map(mpf_mul, weights, islice(values, degree)), self.bits)
+            total = mpf_sum(map(mpf_mul, weights, islice(values, degree), strict=True), self.bits)
             sums.append(mpf_div(mpf_mul(total, nodes.raw(span.share, self.bits)), top, self.bits))
         return sums
