@@ -253,16 +253,17 @@ def test_a_closed_limit_is_the_one_that_sympy_finds(data):
 
 @pytest.mark.parametrize("fault", ["an invented fact", "a negative weight", "nothing strict"])
 def test_a_wrong_certificate_from_the_search_is_refused(monkeypatch, fault):
-    def candidates(denials, known, extra, sign_of, hard):
-        if denials:
-            denial = (0, (denials[0],))
-            yield {
-                "an invented fact": {denial: mpq(1), (0, (Fact(-denials[0].poly, ">"),)): mpq(1)},
-                "a negative weight": {denial: mpq(1), (0, (denials[0],) * 2): mpq(-1)},
-                "nothing strict": {},
-            }[fault]
+    def combination(denials, known, extra, sign_of, hard):
+        if not denials:
+            return None
+        denial = (0, (denials[0],))
+        return {
+            "an invented fact": {denial: mpq(1), (0, (Fact(-denials[0].poly, ">"),)): mpq(1)},
+            "a negative weight": {denial: mpq(1), (0, (denials[0],) * 2): mpq(-1)},
+            "nothing strict": {},
+        }[fault]
 
-    monkeypatch.setattr(algebra, "candidates", candidates)
+    monkeypatch.setattr(algebra, "combination", combination)
     monkeypatch.setattr(links, "_opened", links._opened.__wrapped__)  # or later tests would inherit the faulty steps
     assert not closes(x >= 1, [x > 0])
     assert not closes(x - x**2 >= 0, [x > 0])

@@ -8,16 +8,15 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from verify.kernel.facts import ANY, RELATIONS, Signs, sign_of_product
+from verify.kernel.facts import ANY, RELATIONS, Signs
 from verify.kernel.proof import Proof, Used
 from verify.kernel.ratio import ONE, RING, Poly, atoms_of, factored, monomial, terms_of
 from verify.kernel.terms import exactly
-from verify.tactics.combine import candidates
-from verify.tactics.rows import Fact, powers
+from verify.tactics.combine import combination
+from verify.tactics.rows import Fact, SignOf, fact_of, monomial_signs, powers, strength
 
 Factors = list[tuple[Any, int]]  # polynomials with their powers
 DENIAL = ("", 1)  # as a factor: minus the polynomial whose sign is being shown
-_STRENGTH = {frozenset({1}): 2, frozenset({0, 1}): 1, frozenset({0}): 1, frozenset({-1, 0}): -1, frozenset({-1}): -2}
 
 
 class Exhausted(Exception):
@@ -49,11 +48,6 @@ class Work:
             self.left += kept
 
 
-def strength(signs: Signs) -> int:
-    """2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unknown."""
-    return _STRENGTH.get(signs, 0)
-
-
 class Algebra(Proof):
     def __init__(self, claims: Any, work: Work) -> None:
         super().__init__(Used(claims))
@@ -61,7 +55,6 @@ class Algebra(Proof):
         self.steps: list[tuple[Any, ...]] = []
         self.facts: dict[str, Fact] = {}  # those of the kernel's that a combination may use
         self.denominators: dict[str, Poly] = {}  # positive
-        self.monomials: dict[int, int] = {}
         self.written = 0  # atoms that the steps so far have made: a step can name no others
 
     def write(self, *step: Any) -> None:
@@ -83,11 +76,9 @@ class Algebra(Proof):
             return False
         poly = poly / abs(poly.leading_coefficient()) * (1 if known > 0 else -1)
         sign = "==" if signs == RELATIONS["=="] else ">" if abs(known) == 2 else ">="
-        if (old := self.facts.get(str(poly))) and (old.sign == sign or sign == ">="):
+        if (old := self.facts.get(text := str(poly))) and (old.sign == sign or sign == ">="):
             return False
-        self.facts[str(poly)] = Fact(poly, sign)
-        if len(poly) == 1:
-            self.monomials = {}
+        self.facts[text] = fact_of(text, sign)
         return True
 
     def derive(self, poly: Poly, strict: bool, products: Sequence[Factors]) -> bool:
@@ -95,15 +86,10 @@ class Algebra(Proof):
         texts = tuple(tuple((str(part), k) for part, k in product if k) for product in products)
         self.write("combination", str(poly), relation, texts)
         Proof.record(self, poly, RELATIONS[relation])
-        if len(poly) == 1:
-            self.monomials = {}
         return True
 
-    def monomial_sign(self, term: int) -> int:
-        if term not in self.monomials:
-            signs = ((self.known.get(f"v{atom}", ANY), k) for atom, k in enumerate(powers(term)) if k)
-            self.monomials[term] = strength(sign_of_product(signs))
-        return self.monomials[term]
+    def monomial_signs(self) -> SignOf:
+        return monomial_signs(tuple(self.known.get(f"v{atom}", ANY) for atom in self.atoms.values()))
 
     def is_known(self, poly: Poly, strict: bool) -> bool:
         return self.absurd or self.possible(poly) <= RELATIONS[">" if strict else ">="]
@@ -161,29 +147,31 @@ class Algebra(Proof):
 
     def _refutes(self, poly: Poly, strict: bool, hard: bool) -> bool:
         self.work.spend(12 if hard else 1)
-        facts = [*self.facts.values(), *(Fact(RING.gen(r) ** 2 - p, "==") for r, p in self.radicands.items())]
-        denial = Fact(-poly, ">=" if strict else ">")
-        seeds = facts if poly.is_constant() else [denial]
-        for weights in candidates(seeds, facts, self._cleared(poly) if hard else (), self.monomial_sign, hard):
-            products, total = [], ONE * 0
-            for (term, used), weight in weights.items():
-                atoms = [(atom, k) for atom, k in enumerate(powers(term)) if k]
-                scale = exactly(weight) * (-1 if self.monomial_sign(term) < 0 else 1)
-                parts = [DENIAL if fact is denial else (part, 1) for fact in used for part in fact.parts or [fact.poly]]
-                products.append([(scale, 1), *((RING.gen(atom), k) for atom, k in atoms), *parts])
-                total += prod((fact.poly for fact in used), start=scale * monomial(atoms))
-            # Term by term, since the kernel may know the whole of what is left less well.
-            products += [[(-c, 1), *((RING.gen(atom), k) for atom, k in term)] for c, term in terms_of(total)]
-            return self.derive(poly, strict, products)
-        return False
+        squares = (fact_of(str(RING.gen(root) ** 2 - radicand), "==") for root, radicand in self.radicands.items())
+        facts, sign_of = (*self.facts.values(), *squares), self.monomial_signs()
+        seeds = facts if poly.is_constant() else (fact_of(str(-poly), ">=" if strict else ">", DENIAL[0]),)
+        if (weights := combination(seeds, facts, self._cleared(poly) if hard else (), sign_of, hard)) is None:
+            return False
+        products, total = [], ONE * 0
+        for (term, used), weight in weights.items():
+            atoms = [(atom, k) for atom, k in enumerate(powers(term)) if k]
+            scale = exactly(weight) * (-1 if sign_of(term) < 0 else 1)
+            parts = [(part, 1) for fact in used for part in fact.parts or [fact.poly]]
+            products.append([(scale, 1), *((RING.gen(atom), k) for atom, k in atoms), *parts])
+            total += prod((fact.poly for fact in used), start=scale * monomial(atoms))
+        # Term by term, since the kernel may know the whole of what is left less well.
+        products += [[(-c, 1), *((RING.gen(atom), k) for atom, k in term)] for c, term in terms_of(total)]
+        return self.derive(poly, strict, products)
 
-    def _cleared(self, poly: Poly) -> list[Fact]:
+    def _cleared(self, poly: Poly) -> tuple[Fact, ...]:
         """The linear facts about the polynomial's atoms, times denominators such as 1 - m0."""
         atoms = set(atoms_of(poly))
-        scales = [scale for scale in self.denominators.values() if len(scale) == 2 and scale.total_degree() == 1]
-        linear = [fact for fact in self.facts.values() if scales and fact.poly.total_degree() == 1]
-        related = [fact for fact in linear if len(fact.poly) > 1 and not atoms.isdisjoint(atoms_of(fact.poly))]
-        return [Fact(scale * fact.poly, fact.sign, (scale, fact.poly)) for scale in scales for fact in related]
+        scales = [pair for pair in self.denominators.items() if len(pair[1]) == 2 and pair[1].total_degree() == 1]
+        linear = [pair for pair in self.facts.items() if scales and pair[1].poly.total_degree() == 1]
+        related = [(text, fact) for text, fact in linear if len(fact.poly) > 1 and not atoms.isdisjoint(fact.solved)]
+        return tuple(
+            fact_of(str(scale * fact.poly), fact.sign, name, text) for name, scale in scales for text, fact in related
+        )
 
     def _by_factors(self, poly: Poly, strict: bool, hard: bool) -> bool:
         constant, factors = factored(poly)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations_with_replacement
 
 from gmpy2 import mpq
@@ -171,19 +172,24 @@ def _stuck(denial: Fact, facts: Sequence[Fact], sign_of: SignOf) -> bool:
     )
 
 
-def candidates(
-    denials: Sequence[Fact], facts: Sequence[Fact], extra: Sequence[Fact], sign_of: SignOf, hard: bool
-) -> Iterator[dict[Product, mpq]]:
-    """Weighted products that may contradict the denials. `extra` facts are tried only if the others fail."""
+@lru_cache(20_000)
+def combination(
+    denials: tuple[Fact, ...], facts: tuple[Fact, ...], extra: tuple[Fact, ...], sign_of: SignOf, hard: bool
+) -> dict[Product, mpq] | None:
+    """Weighted products that contradict the denials. `extra` facts are tried only if the others fail.
+
+    It is remembered, since cases and steps ask the same questions again, and most have no answer.
+    """
     if not hard and len(denials) == 1 and _stuck(denials[0], facts, sign_of):
-        return
+        return None
     for plan in _plans(denials, facts, extra, sign_of, hard):
         chosen = _prune(plan, sign_of)
         products = list(chosen)
         if any(fact in denials for _, factors in products for fact in factors):
             weights = conflict([(chosen[product], sign_of_product(product, sign_of)) for product in products], sign_of)
             if weights:
-                yield {products[position]: weight for position, weight in weights.items() if weight}
+                return {products[position]: weight for position, weight in weights.items() if weight}
+    return None
 
 
 def _atoms(fact: Fact) -> set[int]:

@@ -15,10 +15,10 @@ from verify.kernel.proof import Steps, about_prior, range_of, tamed
 from verify.kernel.ratio import RING, Poly, Ratio, atoms_of, read, terms_of
 from verify.kernel.terms import NUMBER, Open, Statement, Term, denial, derivative, exactly, factor, minus, substitute
 from verify.kernel.values import addends
-from verify.tactics.algebra import DENIAL, Algebra, Factors, Work, strength
+from verify.tactics.algebra import DENIAL, Algebra, Factors, Work
 from verify.tactics.combine import conflict
 from verify.tactics.polynomials import by_bounds, by_square
-from verify.tactics.rows import Coefficients, row_of
+from verify.tactics.rows import Coefficients, row_of, strength
 
 
 @lru_cache(50_000)
@@ -187,7 +187,8 @@ class Context(Algebra):
         if not any(term.bottom for parts, _ in sums for term in parts):
             return False
         self.work.spend(1)
-        weights = conflict([(_row(parts), sign) for parts, sign in sums], lambda term: self.monomial_sign(term[0]))
+        sign_of = self.monomial_signs()
+        weights = conflict([(_row(parts), sign) for parts, sign in sums], lambda term: sign_of(term[0]))
         if not (used := {place: exactly(weight) for place, weight in (weights or {}).items() if weight}):
             return False
         common = reduce(or_, (term.bottom for place in used for term in sums[place][0]))

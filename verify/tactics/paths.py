@@ -8,8 +8,8 @@ from itertools import product
 from verify.kernel.ratio import ONE, RING, Poly, atoms_of, monomial, terms_of
 from verify.kernel.terms import Open, Statement, Term, minus, names
 from verify.kernel.values import Unsigned
-from verify.tactics.algebra import strength
 from verify.tactics.context import Context, is_relation, replaced, sides, subterms, with_head
+from verify.tactics.rows import strength
 from verify.tactics.scalar import Goal, parts, prove
 
 _OF_PATH = ("sum", "f", "best", "mass", "mixed")

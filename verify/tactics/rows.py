@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import chain, repeat
 from typing import Any
 
 from gmpy2 import mpq
 
-from verify.kernel.ratio import ATOMS, RING, Poly, atoms_of, remembered, terms_of
+from verify.kernel import facts
+from verify.kernel.facts import Signs
+from verify.kernel.ratio import ATOMS, RING, Poly, atoms_of, read, remembered, terms_of
 from verify.kernel.terms import Open
 
 Sign = str  # ">", ">=" or "=="
 Coefficients = dict[Any, mpq]  # a coefficient for each term
+_STRENGTH = {frozenset({1}): 2, frozenset({0, 1}): 1, frozenset({0}): 1, frozenset({-1, 0}): -1, frozenset({-1}): -2}
 
 
 def powers(monomial: int) -> bytes:
@@ -28,11 +32,11 @@ def row_of(poly: Poly) -> Coefficients:
 
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """`poly sign 0`. The kernel knows it, or knows each of the `parts` whose product it is."""
+    """`poly sign 0`. The kernel knows it, or knows each of the `parts` whose product it is. Make one with `fact_of`."""
 
     poly: Poly
     sign: Sign
-    parts: tuple[Poly, ...] = ()
+    parts: tuple[str, ...] = ()
 
     @cached_property
     def row(self) -> Coefficients:
@@ -49,12 +53,35 @@ class Fact:
         }
 
 
+@lru_cache(50_000)
+def fact_of(text: str, sign: Sign, *parts: str) -> Fact:
+    """Equal facts are one object, so that a search among them can be remembered. A denial's one part is ""."""
+    return Fact(read(text), sign, parts)
+
+
 Product = tuple[int, tuple[Fact, ...]]  # a monomial times one or two facts
 SignOf = Callable[[Any], int]  # 2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unknown
 
 
+def strength(signs: Signs) -> int:
+    """2, 1, -1, -2 for > 0, >= 0, <= 0, < 0; 0 if unknown."""
+    return _STRENGTH.get(signs, 0)
+
+
+@lru_cache(1024)
+def monomial_signs(atoms: tuple[Signs, ...]) -> SignOf:
+    """From the signs of the atoms, in the order in which they were made."""
+
+    @cache
+    def sign_of(monomial: int) -> int:
+        pairs = zip(chain(atoms, repeat(facts.ANY)), reversed(powers(monomial)), strict=False)
+        return strength(facts.sign_of_product(pair for pair in pairs if pair[1]))
+
+    return sign_of
+
+
 def sign_of_product(product: Product, sign_of: SignOf) -> Sign:
-    monomial, facts = product
-    if any(fact.sign == "==" for fact in facts):
+    monomial, factors = product
+    if any(fact.sign == "==" for fact in factors):
         return "=="
-    return ">" if abs(sign_of(monomial)) == 2 and all(fact.sign == ">" for fact in facts) else ">="
+    return ">" if abs(sign_of(monomial)) == 2 and all(fact.sign == ">" for fact in factors) else ">="

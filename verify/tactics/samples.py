@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from math import inf, isfinite, nan
+from typing import Any
 
 from flint import arb
 
@@ -92,6 +93,7 @@ def ends(context: Context, name: str) -> tuple[list[Term], list[Term]]:
     return [end for end in low if name not in names(end)], [end for end in high if name not in names(end)]
 
 
+@lru_cache(1024)
 def _grid(low: float, high: float) -> list[float]:
     if isfinite(low) and isfinite(high):
         return [high if share == 1 else low + (high - low) * share for share in _SHARES]
@@ -103,7 +105,13 @@ def _grid(low: float, high: float) -> list[float]:
 
 def sample(context: Context, given: Sequence[Term], variables: Sequence[str]) -> list[Point]:
     """Of one variable, a grid in order. Of several, seeded draws."""
-    limits, rng = {name: ends(context, name) for name in variables}, random.Random(0)
+    return _sample(tuple(given), tuple((name, *map(tuple, ends(context, name))) for name in variables))
+
+
+@lru_cache(1024)
+def _sample(given: tuple[Term, ...], ranges: tuple[tuple[Any, ...], ...]) -> list[Point]:
+    limits, rng = {name: sides for name, *sides in ranges}, random.Random(0)
+    variables = list(limits)
 
     def grid(name: str, point: Point) -> list[float]:
         lows, highs = ([x for end in side if isfinite(x := float(ball_at(end, point)))] for side in limits[name])
