@@ -1,4 +1,4 @@
-"""Wall time of the installed command against its time limits, and on inputs ten times the usual size."""
+"""Wall time of the installed command against its time limits."""
 
 import resource
 import subprocess
@@ -6,12 +6,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
-Row = tuple[str, str, float, float, float | None, str]
+from run import Row
 
 
-def _seconds(folder: str, *arguments: str) -> float:
+def wall(folder: str, *arguments: str) -> float:
     start = time.perf_counter()
     done = subprocess.run([sys.executable, "-m", "verify", *arguments], cwd=folder, capture_output=True, text=True)
     if done.returncode not in (0, 1):
@@ -21,8 +20,6 @@ def _seconds(folder: str, *arguments: str) -> float:
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        tables = (f'[[claim]]\nid = "c{k}"\nstates = "R_robbins <= log(1 + n) + {k + 30}"\n' for k in range(200))
-        Path(folder, "claims.toml").write_text("".join(tables))
         for line, limit in (
             ("--help", 0.5),
             ("audit", 45),
@@ -33,11 +30,10 @@ def rows() -> Iterator[Row]:
             ("claim R_uniform<=log(n+1)", 20),
             ("sharpest C R_robbins<=ln(n+1)+C", 30),
             ("export --out rocq", None),
-            ("audit --claims claims.toml --effort quick", None),
             ("constants", 25),
             ("constants --together", None),
         ):
-            seconds = _seconds(folder, *line.split())
+            seconds = wall(folder, *line.split())
             peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
             note = f"largest process {peak / 1024:.0f} MB" if line == "audit" else ""
             yield f"verify {line}", "its time limit" if limit else "", seconds, limit or 0, 1 if limit else None, note

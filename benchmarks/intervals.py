@@ -9,13 +9,15 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 import numpy as np
+import pandas
+from run import Row
 
 from verify import confidence_sequence
 
-Row = tuple[str, str, float, float, float | None, str]
 _PEER = """
 import sys, time, numpy as np
 from confseq.betting import hedged_cs
@@ -25,7 +27,7 @@ print(time.perf_counter() - start, upper[-1] - lower[-1])
 """
 _PANDAS = """
 import sys, pandas, verify
-xs = pandas.read_csv(sys.argv[1], header=None)[0]
+xs = pandas.read_csv(sys.argv[1])["x"]
 for strategy in ("uniform", "robbins", "oj", "aggregate"):
     verify.log_wealth_process(xs, 0.5, strategy=strategy)
 """
@@ -58,16 +60,14 @@ def rows() -> Iterator[Row]:
             yield f"confidence_sequence, n = {n:,}", "hedged_cs", ours, theirs, 20 if n == 10**5 else None, note
         times = {power: _ours(10**power)[0] for power in (5, 6, 7)}
         for power in (6, 7):
-            work, peer = f"confidence_sequence, n = 10^{power}", f"15 times our time at 10^{power - 1}"
-            yield (
-                work,
-                peer,
-                times[power],
-                15 * times[power - 1],
-                1,
-                f"{times[power] / times[power - 1]:.1f} times the time",
-            )
+            work, before = f"confidence_sequence, n = 10^{power}", times[power - 1]
+            yield work, f"10 times our time at 10^{power - 1}", times[power], 10 * before, 1, ""
         yield "confidence_sequence, n = 10^5, not intersected", "", _ours(10**5, False)[0], 0, None, ""
-        np.savetxt(file := Path(folder, "million.txt"), np.random.default_rng(0).random(10**6), fmt="%.9f")
-        ours, theirs = _wall("-m", "verify", "data", file, "--m0", "0.5"), _wall("-c", _PANDAS, file)
-        yield "verify data million.txt --m0 0.5", "pandas and four processes", ours, theirs, 0.5, "with the interval"
+        random = np.random.default_rng(0)
+        np.savetxt(Path(folder, "million.txt"), random.random(10**6), fmt="%.9f", header="x", comments="")
+        table = {"id": range(10**6), "name": random.choice(["Ann", "Bob, Jr"], 10**6), "x": random.beta(3, 2, 10**6)}
+        pandas.DataFrame(table).to_csv(Path(folder, "table.csv"), index=False)
+        for name in ("million.txt", "table.csv"):
+            file, command = Path(folder, name), ("-m", "verify", "data", "--m0", "0.5", "--column", "x")
+            ours, theirs = (median(_wall(*words, file) for _ in range(3)) for words in (command, ("-c", _PANDAS)))
+            yield f"verify data {name} --m0 0.5", "pandas and four processes", ours, theirs, 0.5, "median of 3"

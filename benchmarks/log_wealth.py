@@ -19,6 +19,7 @@ from typing import Any
 
 import mpmath
 from flint import acb, arb
+from run import Row
 
 from verify import log_wealth
 from verify.calculus.precision import arb_precision, ball
@@ -28,7 +29,6 @@ from verify.wealth.precise import Precise
 
 DIGITS = 30
 Counts = dict[float, int]
-Row = tuple[str, str, float, float, float | None, str]
 
 
 def _distinct(size: int) -> Callable[[random.Random], Counts]:
@@ -192,7 +192,6 @@ def _cold(module: str, call: str) -> float:
 
 
 def rows() -> Iterator[Row]:
-    """(work, peer, our seconds, the peer's seconds, target ratio, note)"""
     rng, pairs = random.Random(0), []
 
     def means(draw: Callable[[random.Random], Counts], repeats: int) -> list[float]:
@@ -213,7 +212,7 @@ def rows() -> Iterator[Row]:
 
     counts: Counts = {1: 5100, 0: 4900}
     task = Task.of(counts, log_wealth(counts, "1/2"))
-    load = f"import runpy; from fractions import Fraction; globals().update(runpy.run_path({__file__!r}) | dict(t=t))"
+    load = f"import sys; sys.path[0] = {sys.path[0]!r}; from log_wealth import *"
     ours = _cold(load, f"log_wealth({counts}, '1/2')")
     for peer, call in (("mpmath.quad", f"with_quad({task}, 'tanh-sinh')"), ("acb.integral", f"with_arb({task}, True)")):
         yield "log_wealth, first call, n = 10^4", peer, ours, _cold(load, call), None, "new process, after imports"

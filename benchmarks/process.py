@@ -6,11 +6,11 @@ from time import process_time
 
 import numpy as np
 from numpy.typing import NDArray
+from run import Row
 
 from verify import Bettor, log_wealth_process
 
 Floats = NDArray[np.float64]
-Row = tuple[str, str, float, float, float, str]  # work, peer, our seconds, peer seconds, target ratio, note
 M0 = 0.5
 BETS = 1000
 BLOCK = 64  # observations at a time, which keeps the peer's table in the processor's cache

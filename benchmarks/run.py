@@ -4,7 +4,8 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ("log_wealth", "priors", "screen", "process", "intervals", "commands")
+NAMES = ("log_wealth", "priors", "screen", "process", "intervals", "commands", "sizes")
+Row = tuple[str, str, float, float, float | None, str]  # work, peer, our seconds, its seconds, target ratio, note
 
 
 def _time(seconds: float) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
+from run import Row
 from scipy.integrate import quad
 from scipy.optimize import brentq
 
@@ -48,7 +49,7 @@ def peer(paths: Paths) -> float:
     return -math.log(total)
 
 
-def rows() -> Iterator[tuple[str, str, float, float, float, str]]:
+def rows() -> Iterator[Row]:
     times = []
     for seed in range(2):
         paths = genes.decode(sample(np.random.default_rng(seed), OURS, 3, REGION), REGION)

@@ -30,13 +30,7 @@ def appendix_d() -> Iterator[Claim]:
     yield Claim(
         "fair", "Under a path's empirical law, a bet pays 1 on average if the mean is m0", fair, [n >= 1], by=()
     )
-    yield Claim(
-        "solvent",
-        "No bet on offer loses more than its stake",
-        1 - lam * y >= 0,
-        [lo <= lam, lam <= hi],
-        by=[],
-    )
+    yield Claim("solvent", "No bet on offer loses more than its stake", 1 - lam * y >= 0, [lo <= lam, lam <= hi], by=())
     played = Local(
         "played",
         r"\sum_{i=1}^{n} \ln \int \pi_i(\lambda)(1 - \lambda(X_i - m_0)) \, d\lambda",
@@ -66,7 +60,7 @@ def _other_bounds() -> Iterator[Claim]:
         "With mean z, the bets on offer keep the wealth non-negative",
         1 - lam * (x - z) >= 0,
         [*given, -a <= x, x <= b, least <= lam, lam <= most],
-        by=[],
+        by=(),
     )
     yield Claim(
         "above", "A larger bet can lose more than its stake", 1 - lam * (b - z) < 0, [*given, lam > most], by=()

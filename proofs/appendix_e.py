@@ -48,16 +48,7 @@ def lemma_e2() -> Iterator[Claim]:
         [lo <= lam, lam <= hi, n >= 1],
         by=[Cases(lam < -1), Cases(lam > 1), "inner", "hence"],
     )
-    yield step(
-        "inner",
-        "The bets in [-1, 1]",
-        f(lam) <= bound,
-        [lam >= -1, lam <= 1],
-        by=[
-            gain,
-            "rule/optimal-oj",
-        ],
-    )
+    yield step("inner", "The bets in [-1, 1]", f(lam) <= bound, [lam >= -1, lam <= 1], by=[gain, "rule/optimal-oj"])
     yield step(
         "convex",
         "Case 1: -1 as a convex combination",
@@ -75,12 +66,7 @@ def lemma_e2() -> Iterator[Claim]:
             smaller = 1 / Abs(lam) * f(lam) + 0 >= share * f(lam)
             yield step("concave-1", "Case 1: concavity", line, case, added=[finite], by=[concave])
             yield step("share-1", "Case 1: a smaller weight lowers f_n(lambda)", smaller, case)
-            yield repair(
-                "share-1",
-                "Case 1: the smaller weight, for a bet that gains",
-                smaller,
-                [*case, *gains],
-            )
+            yield repair("share-1", "Case 1: the smaller weight, for a bet that gains", smaller, [*case, *gains])
         divided = f(lam) <= f(end) / share
         yield step(f"divided-{k}", f"Case {k}: the end of [-1, 1] bounds every bet beyond it", divided, given)
         title = f"Case {k}: a bet that gains against the end of [-1, 1]"
@@ -89,22 +75,14 @@ def lemma_e2() -> Iterator[Claim]:
             title,
             divided,
             [*given, *gains],
-            by=[
-                Cases(Eq(lam, end)),
-                *(["concave-1", "share-1"] if k == 1 else [concave]),
-            ],
+            by=[Cases(Eq(lam, end)), *(["concave-1", "share-1"] if k == 1 else [concave])],
         )
         yield step(
             f"hence-{k}",
             f"Case {k}: the bet against the best in [-1, 1]",
             f(lam) <= bound,
             given,
-            by=[
-                Cases(f(lam) >= 0),
-                gain,
-                f"divided-{k}",
-                Cite("rule/optimal-oj", {lam: end}),
-            ],
+            by=[Cases(f(lam) >= 0), gain, f"divided-{k}", Cite("rule/optimal-oj", {lam: end})],
         )
 
 
@@ -150,12 +128,7 @@ def proposition_e4() -> Iterator[Claim]:
     )
 
 
-@result(
-    "remark-5",
-    "Remark 5",
-    "The Orabona-Jun mixture's regret can be linear",
-    prose=True,
-)
+@result("remark-5", "Remark 5", "The Orabona-Jun mixture's regret can be linear", prose=True)
 def remark_5() -> Iterator[Claim]:
     ones, rate = [Eq(S, n * (1 - m0))], -ln(m0 * (2 - m0))
     yield Claim(

@@ -8,25 +8,7 @@ from sympy import log as ln
 from verify.model.claim import Claim, aside, result, sharpening
 from verify.model.reasons import Cases, Cite, Integrated, Summed
 
-from .notation import (
-    R_uniform,
-    V,
-    W,
-    a,
-    b,
-    beta_l,
-    beta_u,
-    f,
-    hi,
-    lam,
-    lam_star,
-    lnW_star,
-    lnW_uniform,
-    lo,
-    m0,
-    p,
-    y,
-)
+from .notation import R_uniform, V, W, a, b, beta_l, beta_u, f, hi, lam, lam_star, lnW_star, lnW_uniform, lo, m0, p, y
 from .shorthand import HALF
 
 

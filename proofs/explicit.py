@@ -72,10 +72,5 @@ def shift_lemma() -> Iterator[Claim]:
         "Moving a scale out of the iterated logarithms",
         envelope(a) <= _shift(p) + envelope(z),
         [*given, a > E, a <= p * sqrt(z)],
-        by=[
-            *logs,
-            ln(a) <= ln(p * sqrt(z)),
-            lnln(a) <= ln(k * ln(z)),
-            lnlnln(a) <= ln((1 + ln(k)) * lnln(z)),
-        ],
+        by=[*logs, ln(a) <= ln(p * sqrt(z)), lnln(a) <= ln(k * ln(z)), lnlnln(a) <= ln((1 + ln(k)) * lnln(z))],
     )

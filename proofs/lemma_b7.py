@@ -23,18 +23,7 @@ from .constants import (
     prior_scale,
 )
 from .lemma_b7_bet import bet_proof
-from .notation import (
-    R_robbins,
-    S,
-    V,
-    alpha_n,
-    beta_l,
-    beta_n,
-    lam_star,
-    on_boundary,
-    pi_robbins,
-    rho,
-)
+from .notation import R_robbins, S, V, alpha_n, beta_l, beta_n, lam_star, on_boundary, pi_robbins, rho
 from .shorthand import FULL, HALF, LL, RATIO, SPREAD, envelope, envelope_rises, lacks_variance, moderate_drift
 
 
@@ -93,11 +82,7 @@ def lemma_b7() -> Iterator[Claim]:
         "What the hypothesis implies",
         And(Abs(S) > 0, size > 0, FULL.near < 1, V >= 4 * drift_threshold * branch_ratio**2),
         [*given, *added],
-        by=[
-            "interior",
-            "B.3/moved",
-            Abs(S) <= V / (2 * branch_ratio),
-        ],
+        by=["interior", "B.3/moved", Abs(S) <= V / (2 * branch_ratio)],
     )
     yield from regret_proof(bound, prior_cost, tail)
     yield from bet_proof()
@@ -115,11 +100,7 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
         given,
         FULL.near,
         (">=", alpha_n / (bet_shrinkage * alpha_n + V / Abs(S)), "Lemma B.3", "interior", "B.3/floor"),
-        (
-            ">=",
-            alpha_n / (bet_shrinkage * alpha_n + sqrt(V / drift_threshold)),
-            "The drift is large",
-        ),
+        (">=", alpha_n / (bet_shrinkage * alpha_n + sqrt(V / drift_threshold)), "The drift is large"),
         (">=", alpha_n / (2 * (1 + sqrt(V))), "Rounded"),
         added=added,
         by=["setting"],
@@ -181,12 +162,7 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
         "twice",
         given,
         size,
-        (
-            "<=",
-            2 * Abs(S) / V,
-            "The bound on the best bet",
-            "bet",
-        ),
+        ("<=", 2 * Abs(S) / V, "The bound on the best bet", "bet"),
         ("<=", 2 * fifth, "The drift is moderate"),
         added=added,
         by=["setting", "ratio"],
@@ -195,12 +171,7 @@ def regret_proof(bound: Expr, prior_cost: Expr, tail: Expr) -> Iterator[Claim]:
         "odds",
         given,
         size / margin,
-        (
-            "<=",
-            2 * Abs(S) / (V * (1 - 2 * fifth)),
-            "The margin is at least 3/5",
-            "twice",
-        ),
+        ("<=", 2 * Abs(S) / (V * (1 - 2 * fifth)), "The margin is at least 3/5", "twice"),
         ("==", 10 * Abs(S) / (3 * V), "The same, simplified"),
         added=added,
         by=["setting"],

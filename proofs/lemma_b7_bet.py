@@ -7,22 +7,8 @@ from sympy import Abs, Expr, sqrt
 from verify.model.claim import Claim, aside, chain, repair, step
 from verify.model.reasons import Cite, Slope
 
-from .constants import (
-    bet_curvature,
-    branch_ratio,
-)
-from .notation import (
-    S,
-    V,
-    a,
-    alpha_n,
-    b,
-    beta_l,
-    beta_n,
-    m0,
-    x,
-    z,
-)
+from .constants import bet_curvature, branch_ratio
+from .notation import S, V, a, alpha_n, b, beta_l, beta_n, m0, x, z
 from .shorthand import FULL, HALF, moderate_drift
 
 
@@ -66,18 +52,14 @@ def bet_proof() -> Iterator[Claim]:
         (inverse / 2 - 1 + HALF * radical) / beta_n > 1 / (1 - m0),
         given,
         added=added,
-        by=[
-            *apart,
-        ],
+        by=apart,
     )
     yield aside(
         "out-of-range",
         "The larger root is out of range for a negative best bet too",
         (inverse / 2 - 1 + HALF * radical) / beta_n > 1 / alpha_n,
         [*given, *added],
-        by=[
-            *apart,
-        ],
+        by=apart,
     )
     yield aside(
         "quadratic",
@@ -102,11 +84,7 @@ def bet_proof() -> Iterator[Claim]:
             "B.5/largest",
             Cite("quadratic", {x: inverse, z: FULL.far}),
         ),
-        (
-            "==",
-            scaled + scaled**2 * expanded,
-            "The same, expanded",
-        ),
+        ("==", scaled + scaled**2 * expanded, "The same, expanded"),
         (
             "<=",
             scaled + bet_curvature * scaled**2,

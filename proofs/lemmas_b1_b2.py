@@ -139,13 +139,7 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
     end = Local("I_hi", r"\max I_n", "", Piecewise((best, best > 0), (0, -rho <= best), (best + rho, True)))
     within = [*given, start <= lam, lam <= end]
     yield step("window", "The window is in the interior", And(g.lo < start, end < g.hi), given, added=moving, by=cases)
-    yield step(
-        "stationary",
-        "The derivative vanishes at an interior best bet",
-        Eq(df(best), 0),
-        given,
-        by=g.ends,
-    )
+    yield step("stationary", "The derivative vanishes at an interior best bet", Eq(df(best), 0), given, by=g.ends)
     yield step(
         "closer",
         "Bets in the window have the best bet's sign, are no larger, and are within rho of it",
@@ -166,10 +160,7 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         "Each factor in the window is at least the margin",
         y**2 / Min(here, there) ** 2 <= y**2 / margin**2,
         [*within, *moving],
-        by=[
-            *cases,
-            Cases(here <= there),
-        ],
+        by=[*cases, Cases(here <= there)],
     )
     yield step(
         "taylor",
@@ -202,11 +193,7 @@ def window_regret(g: Game, name: str) -> Iterator[Claim]:
         "The wealth across the window",
         W(lam) * g.pi(lam) >= exp(f(best)) * kept * g.pi(lam),
         strictly,
-        by=[
-            *cases,
-            "height",
-            f(lam) >= f(best) - loss,
-        ],
+        by=[*cases, "height", f(lam) >= f(best) - loss],
     )
     radial = Cite(g.prior("radial"), {lam1: lam, lam2: best})
     yield aside("heavy", "The prior across the window", g.pi(lam) >= g.pi(best), strictly, by=[*cases, radial])

@@ -26,24 +26,14 @@ def best_bet(g: Game) -> Iterator[Claim]:
         "The upper bound on the best bet without its square, at the ends too",
         Abs(best) <= RATIO * (1 + g.far),
         [V > 0],
-        by=[
-            g.signs,
-            "slope",
-            at_zero,
-            Summed("weight-least"),
-        ],
+        by=[g.signs, "slope", at_zero, Summed("weight-least")],
     )
     yield sharpening(
         "bet-below",
         "The lower bound on the best bet without its square",
         RATIO * (1 - g.near) <= Abs(best),
         [g.inside, V > 0],
-        by=[
-            g.signs,
-            "slope",
-            g.lemma(2, "stationary"),
-            weights <= V / (1 - g.near),
-        ],
+        by=[g.signs, "slope", g.lemma(2, "stationary"), weights <= V / (1 - g.near)],
     )
     yield aside(
         "moved",
@@ -85,8 +75,8 @@ def lemma_b3() -> Iterator[Claim]:
 
     factor = 1 - lam_star * y
     most, least = y**2 / Min(1, factor) ** 2, y**2 / Max(1, factor) ** 2
-    yield aside("between-most", "One term of Taylor's remainder", y**2 / factor <= most, by=[])
-    yield aside("between-least", "One term of Taylor's remainder", y**2 / factor >= least, by=[])
+    yield aside("between-most", "One term of Taylor's remainder", y**2 / factor <= most, by=())
+    yield aside("between-least", "One term of Taylor's remainder", y**2 / factor >= least, by=())
     exact = [FULL.signs, Cases(S >= 0), "slope", "B.2/stationary", Summed("between")]
     yield step(
         "taylor-lower", "Taylor's theorem, lower half", size * total(least) <= Abs(S), given, by=exact, note=TAYLOR
@@ -102,15 +92,7 @@ def lemma_b3() -> Iterator[Claim]:
     ):
         case = [*given, side]
         yield step(
-            f"drift{k}",
-            f"Case {k}: the sign of S",
-            drift,
-            case,
-            by=[
-                "opposed",
-                "rule/idle-robbins",
-                "bet-above",
-            ],
+            f"drift{k}", f"Case {k}: the sign of S", drift, case, by=["opposed", "rule/idle-robbins", "bet-above"]
         )
         yield from chain(
             f"factors{k}",
@@ -131,12 +113,7 @@ def lemma_b3() -> Iterator[Claim]:
                 "bet-below",
                 RATIO * (1 - near * size) ** 2 <= RATIO * (1 - near * size),
             ),
-            (
-                "<=",
-                RATIO * (1 + far * size) ** 2,
-                f"Case {k}: the upper bound",
-                "bet-above",
-            ),
+            ("<=", RATIO * (1 + far * size) ** 2, f"Case {k}: the upper bound", "bet-above"),
             added=added,
         )
         yield step(
@@ -145,10 +122,7 @@ def lemma_b3() -> Iterator[Claim]:
             size >= RATIO * (1 - bet_shrinkage * near * size),
             case,
             added=added,
-            by=[
-                f"case-{k}-squares-1",
-                Cite("expand", {z: near * size}),
-            ],
+            by=[f"case-{k}-squares-1", Cite("expand", {z: near * size})],
         )
         solved = size >= Abs(S) / (V + bet_shrinkage * near * Abs(S))
         yield step(f"case-{k}-solved", f"Case {k}: solved", solved, case, added=added, by=[f"case-{k}-linear"])
@@ -183,9 +157,7 @@ def lemma_b4() -> Iterator[Claim]:
         "One term of the second derivative",
         y**2 / (1 - lam * y) ** 2 >= y**2 / (1 + Abs(lam)) ** 2,
         inner,
-        by=[
-            Cases(lam >= 0),
-        ],
+        by=[Cases(lam >= 0)],
     )
     yield step(
         "concave",
@@ -193,10 +165,7 @@ def lemma_b4() -> Iterator[Claim]:
         ddf(lam) < 0,
         inner,
         added=added,
-        by=[
-            Cases(lam >= 0),
-            Summed("bends"),
-        ],
+        by=[Cases(lam >= 0), Summed("bends")],
     )
     yield step("origin", "The derivative at 0", Eq(df(0), -S))
 
@@ -229,12 +198,7 @@ def lemma_b4() -> Iterator[Claim]:
             f"factors-{side}",
             [*case, *between],
             1 - lam * y,
-            (
-                "<=",
-                1 + far / near,
-                f"{at}: the largest factor",
-                Abs(lam) * far <= far / near,
-            ),
+            ("<=", 1 + far / near, f"{at}: the largest factor", Abs(lam) * far <= far / near),
             ("==", 1 / near, f"{at}: the same, simplified"),
         )
         yield from chain(

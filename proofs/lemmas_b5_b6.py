@@ -42,19 +42,7 @@ from .notation import (
     x,
     y,
 )
-from .shorthand import (
-    FULL,
-    HALF,
-    LL,
-    RATIO,
-    SMALL_DRIFT,
-    Game,
-    L,
-    envelope,
-    envelope_rises,
-    lnln,
-    lnlnln,
-)
+from .shorthand import FULL, HALF, LL, RATIO, SMALL_DRIFT, Game, L, envelope, envelope_rises, lnln, lnlnln
 
 
 def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: Expr) -> Iterator[Claim]:
@@ -64,7 +52,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
     side = [Opaque(rho), Cases(S <= 0), "narrow"]
     agree = [*side, g.signs, g.lemma(3, "opposed"), *g.ends, g.rule("idle"), g.lemma(3, "bet-above")]
     small = [-lam * S >= 0, Abs(lam) <= rho]
-    yield aside("narrow", "The window is inside the interval", rho <= 1, by=[])
+    yield aside("narrow", "The window is inside the interval", rho <= 1, by=())
     by_bet = Piecewise((rho / 2, g.best >= 0), (-rho, True))
     yield step("sides", "The two descriptions of the window agree", Eq(start, by_bet), by=agree)
     yield step(
@@ -74,16 +62,8 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "stake",
         small,
         Abs(lam * y),
-        (
-            "<=",
-            rho * reach,
-            "The largest stake",
-        ),
-        (
-            "<=",
-            HALF,
-            "The largest stake is at most 1/2",
-        ),
+        ("<=", rho * reach, "The largest stake"),
+        ("<=", HALF, "The largest stake is at most 1/2"),
         by=[Abs(y) <= reach],
     )
     yield step(
@@ -99,11 +79,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         f(lam),
         (">=", -lam * S - lam**2 * V, "Summed over the path", Summed("round")),
         (">=", -(lam**2) * V, "The bet opposes S"),
-        (
-            ">=",
-            -(rho**2) * V,
-            "The bet is small",
-        ),
+        (">=", -(rho**2) * V, "The bet is small"),
         (">=", -(1 / (4 * reach**2)), "The choice of rho"),
         (">=", -cost, "A constant"),
         by=[Opaque(rho), "stake", "round"],
@@ -114,12 +90,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "The wealth of a small bet that opposes S",
         W(lam) * g.pi(lam) >= kept * g.pi(lam),
         [*small, Ne(lam, 0)],
-        by=[
-            "narrow",
-            "stake",
-            "floor",
-            f(lam) >= -cost,
-        ],
+        by=["narrow", "stake", "floor", f(lam) >= -cost],
     )
     outer = Piecewise((g.pi(rho), S <= 0), (g.pi(-rho), True))
     radial = [
@@ -151,13 +122,7 @@ def near_zero(g: Game, rho: Name, reach: Expr, cost: Expr, factor: Expr, scale: 
         "not-small",
         "The mixture's log-wealth is not too small",
         g.lnW >= -cost + ln(LL / factor) - lnln(v) - 2 * lnlnln(v),
-        by=[
-            *side,
-            "origin",
-            ln(exp(g.lnW)) >= ln(least),
-            ln(reach) >= ln(g.alpha),
-            envelope_rises(u, v),
-        ],
+        by=[*side, "origin", ln(exp(g.lnW)) >= ln(least), ln(reach) >= ln(g.alpha), envelope_rises(u, v)],
     )
 
 
@@ -211,7 +176,7 @@ def lemma_b5() -> Iterator[Claim]:
         by=widening(),
     )
 
-    yield step("tangent", "The logarithm is below its tangent", ln(1 - x) <= -x, [x < 1], by=[])
+    yield step("tangent", "The logarithm is below its tangent", ln(1 - x) <= -x, [x < 1], by=())
     yield step("largest", "The largest factor", 1 + FULL.far <= 1 / alpha_n, by=[FULL.sign])
     yield from chain(
         "best",
@@ -225,10 +190,7 @@ def lemma_b5() -> Iterator[Claim]:
         ("==", peak_factor / alpha_n**2, "S^2/V equals 2 in the last line of Step 1"),
     )
     yield repair(
-        "best-6",
-        "The last line of Step 1, as an inequality",
-        S**2 / (alpha_n**2 * V) < peak_factor / alpha_n**2,
-        given,
+        "best-6", "The last line of Step 1, as an inequality", S**2 / (alpha_n**2 * V) < peak_factor / alpha_n**2, given
     )
 
     rho = Local("rho_n", r"\rho_n", "", 1 / (2 * beta_u * sqrt(1 + V)))
@@ -305,10 +267,7 @@ def lemma_b6() -> Iterator[Claim]:
         "V is bounded",
         V <= drift_threshold * lam_star**2,
         given,
-        by=[
-            "drift",
-            (V / size) ** 2 <= Abs(S) ** 2,
-        ],
+        by=["drift", (V / size) ** 2 <= Abs(S) ** 2],
     )
     yield from chain(
         "constant",
@@ -327,12 +286,7 @@ def lemma_b6() -> Iterator[Claim]:
         ("==", Piecewise((1 / (1 - m0) ** 2, lam_star > 0), (1 / m0**2, True)), "The same, end by end"),
     )
     yield step("weight", "The prior's cost at an end has a factor 4", Eq(weight, ln(end_weight())), given)
-    yield repair(
-        "weight",
-        "The prior's cost at an end, as an inequality",
-        weight >= ln(end_weight()),
-        given,
-    )
+    yield repair("weight", "The prior's cost at an end, as an inequality", weight >= ln(end_weight()), given)
     exactly = Eq(weight, ln(LL / (2 * L * LL**2)))
     yield Claim(
         "weight-exact",

@@ -93,7 +93,7 @@ def corollary_b8() -> Iterator[Claim]:
 
     score, quarter = Abs(S) / sqrt(SPREAD), Rational(1, 4) * (S**2 / SPREAD)
     parabola = Cite("parabola", {x: score})
-    yield step("parabola", "The logarithm is below a parabola", ln(x) <= x**2 / 4, [x > 0], by=[])
+    yield step("parabola", "The logarithm is below a parabola", ln(x) <= x**2 / 4, [x > 0], by=())
     head = LEVEL + drift_offset + ln(drift_factor)
     yield from chain(
         "best",
@@ -131,12 +131,7 @@ def lemma_b9() -> Iterator[Claim]:
     optimal = Cite("rule/optimal-robbins", {lam: lam_star_oj})
     yield Claim("restricted", "The best bet is at least the best in [-1, 1]", lnW_star >= lnW_star_oj, by=[optimal])
     yield from lacks_variance(
-        Claim(
-            "quadratic",
-            "The best in [-1, 1] is at least the quadratic",
-            lnW_star_oj >= S**2 / SPREAD,
-            by=["best"],
-        )
+        Claim("quadratic", "The best in [-1, 1] is at least the quadratic", lnW_star_oj >= S**2 / SPREAD, by=["best"])
     )
 
     def penalty(size: Expr) -> Expr:
@@ -183,11 +178,7 @@ def lemma_b9() -> Iterator[Claim]:
     def pade(size: Expr) -> Expr:
         return size * ((6 + size) / (6 + 4 * size))
 
-    yield step(
-        "pade",
-        "The Pade bound on the logarithm",
-        ln(1 + Abs(x)) <= pade(Abs(x)),
-    )
+    yield step("pade", "The Pade bound on the logarithm", ln(1 + Abs(x)) <= pade(Abs(x)))
     yield from chain(
         "best",
         [],
@@ -198,17 +189,8 @@ def lemma_b9() -> Iterator[Claim]:
             "At the maximiser",
             Cite("supremum", {lam: tilde}),
         ),
-        (
-            "==",
-            Abs(S) - V * ln(1 + RATIO),
-            "The same, simplified",
-        ),
-        (
-            ">=",
-            S**2 / SPREAD,
-            "The Pade bound",
-            Cite("pade", {x: RATIO}),
-        ),
+        ("==", Abs(S) - V * ln(1 + RATIO), "The same, simplified"),
+        (">=", S**2 / SPREAD, "The Pade bound", Cite("pade", {x: RATIO})),
         added=added,
     )
 
@@ -279,11 +261,7 @@ def lemma_b10() -> Iterator[Claim]:
             ln(pi_robbins(lam_star)) >= ln(alpha_n / (2 * L * LL)),
             ln(alpha_n) >= ln(beta_l),
         ),
-        (
-            "<=",
-            half + cost,
-            "Case 2: rounded",
-        ),
+        ("<=", half + cost, "Case 2: rounded"),
         by=[FULL.sign, *moved],
     )
     yield step("rearranged", "Equation (22), rearranged", half <= lnW_robbins + cost, given, by=["regret"])

@@ -40,9 +40,7 @@ def below_the_best(g: Game, pi: type[Density], lnW: Expr) -> Iterator[Claim]:
         "No bet beats the best one",
         W(lam) * pi(lam) <= exp(g.lnW_star) * pi(lam),
         [g.lo < lam, lam < g.hi, Ne(lam, 0)],
-        by=[
-            g.rule("optimal"),
-        ],
+        by=[g.rule("optimal")],
     )
     yield aside(
         "below-best",
@@ -103,13 +101,7 @@ def robbins_prior() -> Iterator[Claim]:
         by=["scale", Slope(b, a, [log >= L, ln(log) >= LL, (L - 1) * (ln(log) - LL) >= 0, (log - 1) * ln(log) >= 2])],
     )
     yield aside(
-        "envelope",
-        "The iterated logarithms rise",
-        envelope(a) <= envelope(b),
-        [a > E, a <= b],
-        by=[
-            ln(a) <= ln(b),
-        ],
+        "envelope", "The iterated logarithms rise", envelope(a) <= envelope(b), [a > E, a <= b], by=[ln(a) <= ln(b)]
     )
     yield from robbins(FULL)
 

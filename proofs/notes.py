@@ -38,14 +38,8 @@ QUOTED = (
 )
 
 EDITORIAL = (
-    Note(
-        "Appendix C",
-        "Theorem 4.1 is cited for the Orabona-Jun mixture; Proposition E.4 seems to be meant.",
-    ),
-    Note(
-        "Section 4",
-        'The prior is said to be "not symmetric around 0". At m0 = 1/2 it is symmetric.',
-    ),
+    Note("Appendix C", "Theorem 4.1 is cited for the Orabona-Jun mixture; Proposition E.4 seems to be meant."),
+    Note("Section 4", 'The prior is said to be "not symmetric around 0". At m0 = 1/2 it is symmetric.'),
     Note(
         "Lemmas B.1 and B.2",
         "They evaluate the prior at the best bet, so we read them with lambda* other than 0. That leaves out S = 0, "
@@ -66,10 +60,7 @@ EDITORIAL = (
         "The larger root is compared with 1/(1 - m0). For a negative best bet the argument needs 1/m0, which is true "
         "too.",
     ),
-    Note(
-        "Proof of Lemma B.9",
-        "The first display needs |x| <= 1, as is the case where it is used.",
-    ),
+    Note("Proof of Lemma B.9", "The first display needs |x| <= 1, as is the case where it is used."),
     Note(
         "Section 1, and the text before Theorem 4.2",
         "The informal summaries leave out conditions that the theorems have. Logarithmic regret is confined to a null"

@@ -12,21 +12,7 @@ from verify.model.symbols import ville
 
 from .appendix_e import unrestricted
 from .explicit import as_printed, mended
-from .notation import (
-    R_aggregate,
-    R_oj,
-    R_uniform,
-    V,
-    alpha,
-    lnW_aggregate,
-    lnW_oj,
-    lnW_star,
-    lnW_uniform,
-    n,
-    p,
-    s0,
-    x,
-)
+from .notation import R_aggregate, R_oj, R_uniform, V, alpha, lnW_aggregate, lnW_oj, lnW_star, lnW_uniform, n, p, s0, x
 from .shorthand import LEVEL
 
 
@@ -48,11 +34,7 @@ def proposition_5_1() -> Iterator[Claim]:
     )
     yield as_printed(R_aggregate, lnW_aggregate, "nonnegative")
     level = ln(1 / ((1 - s0) * alpha))
-    yield mended(
-        R_aggregate <= unrestricted(level) + ln(1 / (1 - s0)),
-        lnW_aggregate,
-        ["second", "second-ville"],
-    )
+    yield mended(R_aggregate <= unrestricted(level) + ln(1 / (1 - s0)), lnW_aggregate, ["second", "second-ville"])
     for name, title, clock, added in (
         ("growth", "growth", n, []),
         ("growth-normalised", "self-normalised growth", V, [V > 0]),

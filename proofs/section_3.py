@@ -67,9 +67,7 @@ def theorem_3_1() -> Iterator[Claim]:
         "The regret bound, with equation (3) as printed",
         lnW_star - ln(1 / (m0 * (1 - m0)) * Integral(W(lam), (lam, lo, hi))) <= bound,
         [n >= 0],
-        by=[
-            "regret",
-        ],
+        by=["regret"],
     )
 
     yield Claim(

@@ -138,11 +138,7 @@ def theorem_4_1() -> Iterator[Claim]:
         f"{title} 3",
         R_robbins <= moderate + growth(),
         [*event, *given[3], V > 0],
-        by=[
-            "B.8/ville",
-            1 + sqrt(V) <= sqrt(2 * target),
-            *shifted(drift_scale(alpha_n), beta_l, target),
-        ],
+        by=["B.8/ville", 1 + sqrt(V) <= sqrt(2 * target), *shifted(drift_scale(alpha_n), beta_l, target)],
     )
     yield aside(
         "explicit-0",
@@ -243,7 +239,7 @@ def theorem_4_2() -> Iterator[Claim]:
         "upper-3",
     )
 
-    yield step("tangent", "The logarithm is below its tangent", ln(x) <= x - 1, [x > 0], by=[])
+    yield step("tangent", "The logarithm is below its tangent", ln(x) <= x - 1, [x > 0], by=())
     lemma = [Abs(S) >= 0, "B.9/restricted", "B.9/quadratic"]
     reasons: dict[int, list[Reason]] = {
         1: scale_is_large(beta_l),
@@ -267,11 +263,7 @@ def theorem_4_2() -> Iterator[Claim]:
         "In branch 4 the log-wealth is linear in V",
         lnW_robbins >= linear,
         [n >= 1, *given[4]],
-        by=[
-            *reasons[4],
-            "lower-4",
-            Cite("rising", {a: beta_l / branch_ratio, b: RATIO}),
-        ],
+        by=[*reasons[4], "lower-4", Cite("rising", {a: beta_l / branch_ratio, b: RATIO})],
     )
     yield step(
         "upper-3",

@@ -158,12 +158,7 @@ def section_5() -> Iterator[Claim]:
         note="Here x stands for n, delta for |m - m0| and p for V/n.",
     )
     threshold = Min(m0 / branch_ratio, (1 - m0) / branch_ratio)
-    yield Claim(
-        "point-mass",
-        "The point mass at 1 meets the condition",
-        threshold < Abs(1 - m0) / (1 - m0) ** 2,
-        by=[],
-    )
+    yield Claim("point-mass", "The point mass at 1 meets the condition", threshold < Abs(1 - m0) / (1 - m0) ** 2, by=())
 
     yield Claim(
         "no-path",
@@ -220,11 +215,7 @@ def remark_2() -> Iterator[Claim]:
         "regret",
         "The regret bound",
         R_robbins <= robbins_worst_case(),
-        by=[
-            "uniform-mixture/unit-wealth",
-            "3.1/regret",
-            *scaled,
-        ],
+        by=["uniform-mixture/unit-wealth", "3.1/regret", *scaled],
     )
     yield sharpening(
         "sharper",

@@ -37,20 +37,7 @@ from .notation import (
     y,
     z,
 )
-from .shorthand import (
-    FULL,
-    HALF,
-    LEVEL,
-    LL,
-    RATIO,
-    RESTRICTED,
-    Game,
-    envelope,
-    envelope_rises,
-    lnln,
-    lnlnln,
-    tangent,
-)
+from .shorthand import FULL, HALF, LEVEL, LL, RATIO, RESTRICTED, Game, envelope, envelope_rises, lnln, lnlnln, tangent
 
 
 def scale(g: Game) -> Name:

@@ -54,13 +54,7 @@ with evaluate(False):
 def lacks_variance(claim: Claim) -> Iterator[Claim]:
     """A statement that has no value at V = 0, as printed; then with V > 0."""
     yield claim
-    yield repair(
-        claim.id,
-        f"{claim.title}, with V > 0",
-        claim.states,
-        [*claim.given, V > 0],
-        by=claim.by,
-    )
+    yield repair(claim.id, f"{claim.title}, with V > 0", claim.states, [*claim.given, V > 0], by=claim.by)
 
 
 def moderate_drift() -> list[Basic]:

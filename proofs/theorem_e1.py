@@ -216,11 +216,7 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
         "Branch 3: the best bet is small and not too small",
         And(size < 1, size / (1 - size) <= RATIO / (1 - 2 / oj_branch_ratio), RATIO <= size / (1 - size)),
         moderate,
-        by=[
-            "bet-above",
-            size <= 1 / (oj_branch_ratio - 1),
-            "bet-below",
-        ],
+        by=["bet-above", size <= 1 / (oj_branch_ratio - 1), "bet-below"],
     )
     width = (1 - size) / sqrt(V)
     yield aside(
@@ -228,13 +224,7 @@ def branch_proofs(given: dict[int, list[Basic]]) -> Iterator[Claim]:
         "Branch 3: Lemma B.2",
         R_oj_restricted <= HALF + ln(size * sqrt(V) / (1 - size)) + ln(2 / LL) + envelope(prior_scale / size),
         moderate,
-        by=[
-            RESTRICTED.sign,
-            "moved",
-            "moderate-bet",
-            1 / sqrt(V) <= size / (1 - size),
-            Cite("near", {rho: width}),
-        ],
+        by=[RESTRICTED.sign, "moved", "moderate-bet", 1 / sqrt(V) <= size / (1 - size), Cite("near", {rho: width})],
     )
     allowed = oj_density_factor / 2 * oj_drift_factor * (1 - 2 / oj_branch_ratio)
     yield aside(

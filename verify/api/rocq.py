@@ -13,7 +13,7 @@ from verify.audit.authorship import is_ours, stamped
 from verify.audit.run import Options
 from verify.audit.select import select
 from verify.audit.workers import Progress, Workers, engine
-from verify.model.claim import OWN
+from verify.model.claim import Claim
 from verify.model.theory import Theory
 from verify.rocq import build
 from verify.rocq.links import Exporter, Key, Lemma
@@ -47,17 +47,7 @@ def export(
             ids = [lemma.key for lemma in found if lemma.key in selection.claims and not lemma.gap]
             needed = [*existence(exporter, ids), *(key for lemma in found for key in lemma.premises)]
         pending = [key for key in dict.fromkeys(needed) if key not in lemmas]
-    steps = {
-        claim.id
-        for claim in claims
-        if claim.step_of or (claim.result != OWN and (claim.kind == "step" or claim.supplied))
-    }
-    steps |= {
-        claim.id
-        for claim in claims
-        if claim.mends and all(options.theory.claims[m].kind == "step" for m in claim.mends)
-    }
-    shown = selection.claims.keys() - steps | set(selection.labels)
+    shown = {claim.id for claim in claims if not _is_step(claim, options.theory)} | set(selection.labels)
     with engine():
         made = project(exporter, claims, lemmas, shown)
     if made.theorems:
@@ -68,6 +58,12 @@ def export(
     return Export(
         made.theorems, stated, made.left_out, made.unproved, check and bool(made.theorems) and not fault, fault
     )
+
+
+def _is_step(claim: Claim, theory: Theory) -> bool:
+    """A line of a proof, or the repair of one."""
+    mends_steps = bool(claim.mends) and all(theory.claims[id_].kind == "step" for id_ in claim.mends)
+    return claim.kind == "step" or claim.supplied or mends_steps
 
 
 @lru_cache(4)

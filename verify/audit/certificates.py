@@ -115,18 +115,14 @@ def replay(paper: Theory, file: str | os.PathLike[str]) -> Checked:
 
 
 def _plain(part: Any) -> Any:
-    return (
-        list(map(_plain, part)) if isinstance(part, tuple) else {"number": str(part)} if isinstance(part, mpq) else part
-    )
+    if isinstance(part, tuple):
+        return list(map(_plain, part))
+    return {"number": str(part)} if isinstance(part, mpq) else part
 
 
 def _terms(part: Any) -> Any:
     if isinstance(part, float | bool):
         raise TypeError
-    return (
-        tuple(map(_terms, part))
-        if isinstance(part, list)
-        else mpq(str(part["number"]))
-        if isinstance(part, dict)
-        else part
-    )
+    if isinstance(part, list):
+        return tuple(map(_terms, part))
+    return mpq(str(part["number"])) if isinstance(part, dict) else part

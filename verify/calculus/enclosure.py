@@ -22,16 +22,10 @@ Ball = Callable[[Basic], Any]  # of a formula that is free of the variable
 
 def enclose(integrand: Basic, variable: Name, start: Basic, end: Basic, sign: Sign, ball: Ball, bits: int) -> Any:
     """The integral to about `bits` bits, at Arb's current precision."""
+    if start == end:
+        return arb(0)
     with evaluate(False):
-        way = (
-            0
-            if start == end
-            else 1
-            if start == -oo or end == oo
-            else -1
-            if start == oo or end == -oo
-            else sign(end - start)
-        )
+        way = 1 if start == -oo or end == oo else -1 if start == oo or end == -oo else sign(end - start)
     if not way:
         return arb(0)
     parts, (low, high) = [], (start, end)[::way]

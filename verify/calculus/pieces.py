@@ -12,11 +12,10 @@ from sympy import Abs, Basic, Max, Min, Piecewise, Rel, evaluate, log, oo, posto
 from verify.calculus.derivative import derivative
 from verify.calculus.factors import Product, T, U, moves, number, product_of
 from verify.errors import ConvergenceError, InputError
-from verify.model.symbols import Name, substitute
+from verify.model.symbols import TRUE_AT, Name, substitute
 
 Sign = Callable[[Basic], int]  # of a formula that is free of the variable; it may raise
 MOST = 40  # pieces
-_TRUE_AT = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
 
 @dataclass(frozen=True)
@@ -179,7 +178,7 @@ def _resolved(formula: Basic, variable: Name, point: Basic, sign: Sign) -> Basic
 
     def true(condition: Basic) -> bool:
         if isinstance(condition, Rel):
-            return compare(*condition.args) in _TRUE_AT[condition.rel_op]
+            return compare(*condition.args) in TRUE_AT[condition.rel_op]
         if isinstance(condition, sympy.Not):
             return not true(condition.args[0])
         return (any if isinstance(condition, sympy.Or) else all)(map(true, condition.args))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verify.data.forecast import Forecast
 from verify.data.steps import Floats
@@ -98,7 +99,7 @@ class _Side:
             ends = ends[: max(1, int(np.argmin(np.append(sure, False))))]
             pending = np.flatnonzero(((first > -0.05) & (centres > low))[: len(ends)])
         high = max(high, low + 1e-5)
-        wanted = set(
+        wanted: set[float] = set(
             np.clip(
                 np.linspace(low - (high - low) / 8 * (not self.record), high + (high - low) / 8, STENCIL), -EDGE, EDGE
             )
@@ -134,7 +135,7 @@ class _Side:
 
 
 @np.errstate(all="ignore")
-def _crossings(nodes: Floats, logs: Floats, place: int) -> tuple[Floats, Floats, Floats]:
+def _crossings(nodes: Floats, logs: Floats, place: int) -> tuple[Floats, NDArray[np.bool], NDArray[np.bool]]:
     """Between a node and the one before: each time's mean, if it needs more nodes, and if its Gauss rule fails."""
     start, width = nodes[place - 1], nodes[place] - nodes[place - 1]
     others = (k for k in np.argsort(np.abs(nodes - start - width / 2), kind="stable") if k not in (place - 1, place))

@@ -97,7 +97,7 @@ class Mixture:
             t = inner + (outer - inner) * SCAN
             f = self.summary.f(start + length * np.minimum(t, inner + (outer - inner) * PROBES[1]))
             high = np.flatnonzero(f >= f.max() - depth)
-            first, last = max(high[0] - 1, 0), min(high[-1] + 1, len(t) - 1)
+            first, last = max(int(high[0]) - 1, 0), min(int(high[-1]) + 1, len(t) - 1)
             inner, outer = float(t[first]), float(t[last])
             if len(high) > len(t) / 2:
                 # A parabola falls by d within sqrt(2 d) standard deviations.

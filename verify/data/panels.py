@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from mpmath.libmp import to_float
-from numpy.polynomial.legendre import leggauss, legvander
+from numpy.polynomial.legendre import legvander
 
 from verify.calculus.factors import T, U
 from verify.data.steps import Floats
 from verify.errors import ConvergenceError
+from verify.wealth.batch_mixture import gauss_legendre
 from verify.wealth.batch_priors import FLOATS
 from verify.wealth.nodes import mass_below
 from verify.wealth.spans import Law, Span, within
@@ -35,12 +36,6 @@ class _Part(NamedTuple):
     share: float
 
 
-@cache
-def _legendre(order: int) -> tuple[Floats, Floats]:
-    nodes, weights = leggauss(order)
-    return (nodes + 1) / 2, weights / 2
-
-
 def _probed(nodes: Floats, weights: Floats) -> ProbedRule:
     """Where a prior leaves an end of the panel empty, the probe moves in with the nodes."""
     probes = np.clip(PROBES, 2 * nodes[0] - nodes[1], 2 * nodes[-1] - nodes[-2])
@@ -53,7 +48,7 @@ def _probed(nodes: Floats, weights: Floats) -> ProbedRule:
 @cache
 def _plain() -> tuple[ProbedRule, Floats]:
     """Legendre's rule, and rows that give the last few Legendre coefficients of values at its nodes."""
-    nodes, weights = _legendre(ORDER)
+    nodes, weights = gauss_legendre(ORDER)
     return _probed(nodes, weights), (legvander(2 * nodes - 1, ORDER - 1) * weights[:, None]).T[-8:]
 
 
@@ -77,7 +72,7 @@ def _atoms(part: _Part) -> tuple[Floats, Floats]:
     cuts = np.append(cuts[cuts > first], [first] if first else [])
     starts, widths = cuts[1:], -np.diff(cuts)
     for _ in range(30):
-        values = _density(part.law, starts[:, None] + widths[:, None] * _legendre(ORDER)[0])
+        values = _density(part.law, starts[:, None] + widths[:, None] * gauss_legendre(ORDER)[0])
         errors = np.abs(values @ _plain()[1][-2:].T).max(axis=1) * widths
         if not (rough := errors > 1e-14 * (values.mean(axis=1) @ widths)).any():
             break
@@ -86,7 +81,7 @@ def _atoms(part: _Part) -> tuple[Floats, Floats]:
         widths = np.concatenate([widths[~rough], halves, halves])
     else:
         raise ConvergenceError("a prior's density is too rough for float64 accuracy")
-    nodes, weights = _legendre(48)
+    nodes, weights = gauss_legendre(48)
     t = (starts[:, None] + widths[:, None] * nodes).ravel()
     masses = np.outer(widths, weights).ravel() * _density(part.law, t)
     if not first:

@@ -21,13 +21,10 @@ from verify.errors import ConvergenceError, InputError
 from verify.language.integrands import STEPS, over_steps
 from verify.language.unfold import Problem
 from verify.model import functions, game
-from verify.model.symbols import Variable
+from verify.model.symbols import TRUE_AT, Variable
 
 DIGITS = (35, 70, 140, 280)  # each is tried only if the one before cannot tell
 EQUAL_DIGITS = 30  # to which the sides of `==` must agree
-
-# The signs of (right - left) that make a relation true.
-_TRUE_AT = {"<": (1,), "<=": (0, 1), ">": (-1,), ">=": (-1, 0), "==": (0,), "!=": (-1, 1)}
 
 
 @dataclass(frozen=True)
@@ -92,7 +89,7 @@ class Walker:
                 return Truth(op == "==", left, right, ZERO)
             raise
         flip = {">": True, ">=": True, "==": sign > 0, "!=": sign < 0}.get(op)
-        return Truth(sign in _TRUE_AT[op], left, right, reals.neg(gap) if flip else gap, tie=sign == 0)
+        return Truth(-sign in TRUE_AT[op], left, right, reals.neg(gap) if flip else gap, tie=sign == 0)
 
     def _agree(self, left: Value, right: Value, gap: Term) -> bool:
         """To EQUAL_DIGITS both after the point and of the sides; at the top precision, either will do."""

@@ -12,6 +12,7 @@ from sympy import And, Basic, Function, Integral, Max, Min, Or, Piecewise, Symbo
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
 
+TRUE_AT = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}  # signs of left - right
 _LOG_ARITIES = log.nargs
 
 

@@ -11,7 +11,7 @@ from verify.rocq.nodes import Node, apply, function, node
 from verify.rocq.page import Y
 from verify.rocq.signs import Real
 from verify.rocq.values import Valued
-from verify.tactics.context import with_head
+from verify.tactics.subterms import with_head
 
 
 def halves(term: Term) -> tuple[Term, Term]:

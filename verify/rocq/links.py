@@ -24,7 +24,8 @@ from verify.rocq.page import Page
 from verify.rocq.rules import Replay, bets, closed
 from verify.tactics.attempt import link_of, statements
 from verify.tactics.citations import library
-from verify.tactics.context import by_algebra, prior_step, with_head
+from verify.tactics.context import by_algebra, prior_step
+from verify.tactics.subterms import with_head
 
 _ARGUMENT = Variable("arg", "")
 UNPROVED = "it is not proved"

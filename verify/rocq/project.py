@@ -10,7 +10,7 @@ from verify.model.claim import Claim
 from verify.rocq.formulas import PRELUDE, Printer, identifier, prelude, variables
 from verify.rocq.links import UNPROVED, Exporter, Key, Lemma
 from verify.rocq.rules import bets
-from verify.tactics.context import with_head
+from verify.tactics.subterms import with_head
 
 PAGE = 400_000  # characters of proof in one file, which is one job for make
 _SECTION = "Section Game.\nContext {game : Game}.\n"

@@ -15,6 +15,7 @@ from verify.rocq.nodes import Node, apply, binder, function, node
 from verify.rocq.page import OBSERVED, Page, Y, every
 from verify.rocq.signs import real_of
 from verify.rocq.values import Value, Valued
+from verify.tactics.subterms import replaced
 
 _RULE = {">": "lt", ">=": "le", "==": "eq", "!=": "ne"}
 
@@ -261,9 +262,7 @@ class Replay(Valued):
     def rule_interval(self, condition: Term, name: str, cuts: Sequence[Any]) -> None:
         super().rule_interval(condition, name, cuts)
         low, high = (self.branch().written(end) for end in (cuts[0], cuts[-1]))
-        plain = Printer({})(
-            substitute(condition, {name: "x"}) if name not in ("m0", "y") else _renamed(condition, name)
-        )
+        plain = Printer({})(replaced(condition, name, "x"))
         lemma = self.lemma(f"forall x : R, {low.real.text} <= x <= {high.real.text} -> {plain}%X", "on_interval")
         inside = self.shown((">=", name, cuts[0])), self.shown((">=", cuts[-1], name))
         shapes = f"between (fun x : X => {plain}%X) _ _ _ _ _"
@@ -283,16 +282,6 @@ class Replay(Valued):
             case (">=", _, ("f", bet)):
                 self.solvent = binder(self.formula(("solvent", bet)))
                 self.because(("solvent", bet), self.solvent)
-
-
-def _renamed(term: Term, name: str) -> Term:
-    return (
-        (term[0], *(_renamed(part, name) for part in term[1:]))
-        if isinstance(term, tuple)
-        else "x"
-        if term == name
-        else term
-    )
 
 
 def bets(best: Term) -> Term:

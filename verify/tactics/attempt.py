@@ -17,10 +17,11 @@ from verify.model.game import n
 from verify.model.rules import RULES
 from verify.tactics.algebra import Exhausted, Work
 from verify.tactics.citations import Library
-from verify.tactics.context import Context, with_head
+from verify.tactics.context import Context
 from verify.tactics.explain import left_open
 from verify.tactics.links import Link, cite
 from verify.tactics.paths import Automatic
+from verify.tactics.subterms import with_head
 
 WORK = 14_000  # for a user's claim: about as many small linear programs
 NEAREST = 5  # earlier steps of a long proof that are tried first

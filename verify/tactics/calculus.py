@@ -23,10 +23,11 @@ from verify.kernel.terms import (
     over,
     substitute,
 )
-from verify.tactics.context import Context, subterms
+from verify.tactics.context import Context
 from verify.tactics.polynomials import coefficients
 from verify.tactics.samples import ball_at, ends, sign_at, simple, truth
 from verify.tactics.scalar import Goal, prove, through
+from verify.tactics.subterms import subterms
 
 CELLS = 1500  # of one bisection
 _RECIPROCAL = "r'"

@@ -16,19 +16,19 @@ class Library:
         self.names = names
         self.rules = {rule.id: rule for rule in rules}
         self.claims = {claim.id: claim for claim in claims} | self.rules
-        self._printed = {claim.id: claim for claim in claims if claim.result != OWN} | self.rules
-        mended = {id_ for claim in claims for id_ in claim.mends}
-        printed = (claim for claim in claims if claim.result != OWN and claim.id not in mended)
-        # For tactics to cite. Our own steps are left out, since their results say more.
-        self.results = [
-            claim.id
-            for claim in printed
-            if claim.by is not None and not (claim.on or claim.void_by or (claim.supplied and claim.given))
-        ]
+        printed = {claim.id: claim for claim in claims if claim.result != OWN}
+        self._printed = printed | self.rules
         self.repairs: dict[str, list[str]] = {}
         for claim in claims:
             for id_ in claim.mends:
                 self.repairs.setdefault(id_, []).append(claim.id)
+        # For tactics to cite. Our own steps are left out, since their results say more.
+        self.results = [
+            id_
+            for id_, claim in printed.items()
+            if claim.by is not None
+            and not (id_ in self.repairs or claim.on or claim.void_by or (claim.supplied and claim.given))
+        ]
 
     def cited(self, name: str, by: Claim) -> list[Claim]:
         """The claim of that name, or else the chain; each replaced by its repair, if it has one."""

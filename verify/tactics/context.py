@@ -10,41 +10,15 @@ from typing import Any
 from flint import arb
 from gmpy2 import mpq
 
-from verify.kernel.facts import RELATIONS
 from verify.kernel.proof import Steps, about_prior, range_of, tamed
 from verify.kernel.ratio import RING, Poly, Ratio, atoms_of, read, terms_of
-from verify.kernel.terms import NUMBER, Open, Statement, Term, denial, derivative, exactly, factor, minus, substitute
+from verify.kernel.terms import NUMBER, Open, Statement, Term, denial, derivative, exactly, minus, substitute
 from verify.kernel.values import addends
 from verify.tactics.algebra import DENIAL, Algebra, Factors, Work
 from verify.tactics.combine import conflict
 from verify.tactics.polynomials import by_bounds, by_square
 from verify.tactics.rows import Coefficients, row_of, strength
-
-
-@lru_cache(50_000)
-def subterms(term: Term) -> tuple[Term, ...]:
-    """Each once, the innermost first. A prior's are left out."""
-    if not isinstance(term, tuple) or term[0] == "prior":
-        return (term,)
-    return (*dict.fromkeys(inner for part in term[1:] for inner in subterms(part)), term)
-
-
-def with_head(term: Term, *heads: str) -> list[Term]:
-    return [part for part in subterms(term) if isinstance(part, tuple) and part[0] in heads]
-
-
-def replaced(term: Term, old: Term, new: Term) -> Term:
-    if term == old or not isinstance(term, tuple):
-        return new if term == old else term
-    return (term[0], *(replaced(part, old, new) for part in term[1:]))
-
-
-def is_relation(condition: Term) -> bool:
-    return condition[0] in RELATIONS or condition[0] == "solvent"
-
-
-def sides(condition: Term) -> tuple[str, Term, Term]:
-    return (">", factor(condition[1]), 0) if condition[0] == "solvent" else condition
+from verify.tactics.subterms import is_relation, sides, subterms
 
 
 class Context(Algebra):

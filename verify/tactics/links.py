@@ -16,8 +16,8 @@ from verify.model.game import Quantity
 from verify.model.reasons import Antiderivative, Cases, Cite, Integrated, Opaque, Reason, Slope, Summed
 from verify.tactics.algebra import Exhausted, Work
 from verify.tactics.citations import Library, flattened
-from verify.tactics.context import Context, prior_step, subterms, with_head
-from verify.tactics.scalar import parts
+from verify.tactics.context import Context, prior_step
+from verify.tactics.subterms import parts, subterms, with_head
 
 CASES = 64  # the most that one link may split into
 Finish = Callable[[Context, Term], None]  # proves a goal, or raises

@@ -8,9 +8,10 @@ from itertools import product
 from verify.kernel.ratio import ONE, RING, Poly, atoms_of, monomial, terms_of
 from verify.kernel.terms import Open, Statement, Term, minus, names
 from verify.kernel.values import Unsigned
-from verify.tactics.context import Context, is_relation, replaced, sides, subterms, with_head
+from verify.tactics.context import Context
 from verify.tactics.rows import strength
-from verify.tactics.scalar import Goal, parts, prove
+from verify.tactics.scalar import Goal, prove
+from verify.tactics.subterms import is_relation, parts, replaced, sides, subterms, with_head
 
 _OF_PATH = ("sum", "f", "best", "mass", "mixed")
 

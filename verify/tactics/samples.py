@@ -11,8 +11,9 @@ from flint import arb
 
 from verify.kernel.ratio import atoms_of
 from verify.kernel.terms import NUMBER, Term, enclosure, minus, names
-from verify.tactics.context import Context, replaced, subterms, with_head
+from verify.tactics.context import Context
 from verify.tactics.polynomials import bounds
+from verify.tactics.subterms import replaced, subterms, with_head
 
 Point = dict[str, arb]
 _FOLDS = {"+": arb.__add__, "*": arb.__mul__}
@@ -33,14 +34,16 @@ _STRIDES = sorted(
 def _compiled(term: Term) -> Callable[[Point], arb]:
     """It computes each distinct part once: a derivative repeats most of its parts."""
     if choices := with_head(term, "if"):
-        whole, condition, *branches = choices[0], *choices[0][1:]
+        _, condition, *branches = whole = choices[0]
         return lambda point: ball_at(replaced(term, whole, branches[not truth(condition, point)]), point)
     places = {part: f"#{k}" for k, part in enumerate(subterms(term))}
     fixed = {place: enclosure(part, {}) for part, place in places.items() if not names(part)}
     steps = []
     for part, place in places.items():
         if place not in fixed:
-            operands = [places[inner] for inner in part[1:]] if isinstance(part, tuple) and part[0] != "prior" else []
+            operands: list[Term] = (
+                [places[inner] for inner in part[1:]] if isinstance(part, tuple) and part[0] != "prior" else []
+            )
             if operands and part[0] == "^" and isinstance(part[2], NUMBER):
                 operands[1] = part[2]
             steps.append((place, _FOLDS.get(part[0]) if operands else None, (part[0], *operands) if operands else part))

@@ -10,15 +10,12 @@ from verify.kernel.ratio import RING, Poly, atoms_of, factored, monomial, terms_
 from verify.kernel.terms import Open, Statement, Term, denial, minus, names, over
 from verify.kernel.values import Unsigned
 from verify.tactics.algebra import Work
-from verify.tactics.context import Context, replaced, subterms, with_head
+from verify.tactics.context import Context
 from verify.tactics.samples import Point, refutes, sample, sign_at
+from verify.tactics.subterms import parts, replaced, subterms, with_head
 
 _CORNERS = ("abs", "min", "max", "if")
 DEPTH = 12  # of methods inside one another
-
-
-def parts(*conditions: Term) -> list[Term]:
-    return [part for each in conditions for part in (parts(*each[1:]) if each[0] == "and" else [each])]
 
 
 class Goal:

@@ -24,20 +24,21 @@ CHUNK = 24_000  # nodes at a time, to stay in the processor's cache
 Nodes = tuple[Array, Array]  # nodes in [0, 1], and weights
 
 
-def _plain(size: int) -> Nodes:
+@cache
+def gauss_legendre(size: int) -> Nodes:
     v, weights = np.polynomial.legendre.leggauss(size)
     return (v + 1) / 2, weights / 2
 
 
 def _crowded(size: int) -> Nodes:
     """Crowded towards 0, where a pole leaves a logarithm."""
-    v, weights = _plain(size)
+    v, weights = gauss_legendre(size)
     under = v + 0.6 * (1 - v) ** 2
     return v**3 / under, weights * v**2 * (3 * under - v * (1 - 1.2 * (1 - v))) / under**2
 
 
 # For a stretch clear of 0; for one from 0, where W is near its top and so about half a bell; and for any other.
-RULES = (_plain(32), _crowded(28), _crowded(52))
+RULES = (gauss_legendre(32), _crowded(28), _crowded(52))
 
 
 @dataclass(frozen=True)

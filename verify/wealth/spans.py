@@ -79,7 +79,7 @@ def room(law: Law, first: Any, last: Any) -> tuple[float, float]:
     if law.flat:
         return 2.0**20, level
     far = 64.0 if law.shape.regular else float(min(64, middle / half))
-    moderate = 12 + max(law.shape.power - 1, 0)  # a power of t grows as much on the shortest panel at 0
+    moderate = 12 + max(float(law.shape.power) - 1, 0)  # a power of t grows as much on the shortest panel at 0
     while far > 1.01:
         if (size := law.log_size(middle, mpq(0.98 * far) * half)) < max(level, -1e9) + moderate:
             return far, size

@@ -15,7 +15,6 @@ Ltac cases := unfold when in *; repeat match goal with
   | _ : context [excluded_middle_informative ?c] |- _ => destruct (excluded_middle_informative c) end.
 Ltac values := repeat match goal with a : X |- _ => destruct a; try discriminate; try contradiction end.
 Ltac injections := repeat match goal with H : Val _ = Val _ |- _ => injection H as H end.
-Ltac identity := intros; field; repeat split; lra.
 
 (** * Signs: which of negative, zero and positive a number may be *)
 
