@@ -58,6 +58,18 @@ def test_examples_work_as_shown(page, tmp_path, monkeypatch):
     run_page(page.read_text("utf-8"))
 
 
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_each_link_leads_somewhere(page):
+    for file, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\((?!http)(.*?)\)", page.read_text("utf-8"))
+    ):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in (re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings), anchor
+
+
 @pytest.mark.parametrize(
     "example", ["pycon\n>>> 1 + 1\n3", "console\n$ verify --version\nother words", "console\n$ verify --no-such-option"]
 )
