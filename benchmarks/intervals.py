@@ -43,6 +43,11 @@ def _ours(n: int, intersect: bool = True) -> tuple[float, float]:
     return perf_counter() - start, upper[-1] - lower[-1]
 
 
+def _theirs(file: Path) -> list[float]:
+    done = subprocess.run([os.environ["CONFSEQ_PYTHON"], "-c", _PEER, file], check=True, capture_output=True)
+    return [float(figure) for figure in done.stdout.split()]
+
+
 def _wall(*command: object) -> float:
     start = perf_counter()
     subprocess.run([sys.executable, *map(str, command)], check=True, capture_output=True)
@@ -54,9 +59,8 @@ def rows() -> Iterator[Row]:
         _ours(10)
         for n in (100, 1000, 10**5) if "CONFSEQ_PYTHON" in os.environ else ():
             np.save(file := Path(folder, "coins.npy"), _coins(n))
-            done = subprocess.run([os.environ["CONFSEQ_PYTHON"], "-c", _PEER, file], check=True, capture_output=True)
-            (theirs, their_width), (ours, width) = map(float, done.stdout.split()), _ours(n)
-            note = f"width {width:.3g}; theirs {their_width:.3g}"
+            theirs, their_width, ours, width = np.median([(*_theirs(file), *_ours(n)) for _ in range(3)], axis=0)
+            note = f"median of 3; width {width:.3g}; theirs {their_width:.3g}"
             yield f"confidence_sequence, n = {n:,}", "hedged_cs", ours, theirs, 20 if n == 10**5 else None, note
         times = {power: _ours(10**power)[0] for power in (5, 6, 7)}
         for power in (6, 7):

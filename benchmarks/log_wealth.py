@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from time import process_time
 from typing import Any
 
@@ -186,9 +186,9 @@ def _race(counts: Counts) -> dict[str, float]:
 
 
 def _cold(module: str, call: str) -> float:
-    """CPU seconds of the first call in a new process, after the imports."""
+    """CPU seconds of the first call in a new process, after the imports: the median of five."""
     program = f"from time import process_time as t; {module}; start = t(); {call}; print(t() - start)"
-    return float(subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout)
+    return median(float(subprocess.check_output([sys.executable, "-c", program])) for _ in range(5))
 
 
 def rows() -> Iterator[Row]:
@@ -215,4 +215,5 @@ def rows() -> Iterator[Row]:
     load = f"import sys; sys.path[0] = {sys.path[0]!r}; from log_wealth import *"
     ours = _cold(load, f"log_wealth({counts}, '1/2')")
     for peer, call in (("mpmath.quad", f"with_quad({task}, 'tanh-sinh')"), ("acb.integral", f"with_arb({task}, True)")):
-        yield "log_wealth, first call, n = 10^4", peer, ours, _cold(load, call), None, "new process, after imports"
+        target = 1 if peer == "mpmath.quad" else None
+        yield "log_wealth, first call, n = 10^4", peer, ours, _cold(load, call), target, "new process, after imports"
