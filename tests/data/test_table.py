@@ -42,6 +42,7 @@ def exactly(column):
         ("\ufeffx,id\n0.5,1\n\n0.25,2\n,\n1,3\n", "X"),
         ("id\tGröße\na\t0,5\nb\t0,25\nc\t1\n".encode("utf-16"), "GRÖSSE"),
         ("name,x\nJosé,0.5\nb,0.25\nc,1\n".encode("cp1252"), "x"),
+        ("name,x\nA\0n,0.5\nb,0.25\nc,1\n", "x"),
         ("Study, 2024;\n\nid; X \n1;0,5\n2;0,25\n3;1,0\n", "x"),
         ('"id","x"\n"a,\nb","0,5"\n"c","0,25"\n"d","1"\n', "x"),
         ("tags,x\na;1;b,0.5\nc;2;d,0.25\ne;3;f,1\n", "x"),
@@ -157,6 +158,7 @@ def test_a_bad_cell_is_named_even_in_the_first_row(cell, row):
         ("x,who\n1,a\n0,b\n0.5,Mean\n", "x", "row 4: 'Mean' looks like a summary"),
         ("id,x\n1,1\n2,0\n3,0\nKeskiarvo,0.33\n", "x", "row 5: 'Keskiarvo' looks like a summary"),
         ("x\n50%\n0.25\n75%\n10%\n", None, "row 3: '0.25' is not a finite number like the others"),
+        ("id,x\na,1\nb,0.5\0\nc,0\n", "x", "row 3: .* is not a finite number"),
         (b"PK\x03\x04\x14\x00\x00\x00", None, "not a text file"),
     ],
 )

@@ -37,6 +37,7 @@ def read_column(
     text = content.decode(json.detect_encoding(content), errors="replace")
     if "\0" in text.partition("\n")[0]:
         raise InputError("this is not a text file: save it as CSV")
+    text = text.replace("\0", "\ufffd")  # CleverCSV takes no NUL
     text = text.replace("\r\r\n", "\n")  # as Python's csv module writes on Windows
     text = re.sub(r" (?<![^\r\n] ) *(?![^\r\n])", "", text)  # a line of spaces is empty
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
