@@ -57,6 +57,8 @@ class Script:
             return term
         head, parts = term[0], [self.text(part) for part in term[1:]]
         match term:
+            case ("and" | "or",):
+                return "true" if head == "and" else "false"
             case (_,):
                 return self.new(term)  # such as an infinity in a branch that is not taken
             case ("^", _, k) if isinstance(k, NUMBER):
