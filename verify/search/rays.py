@@ -36,8 +36,11 @@ def rays(space: Space, case: Case) -> Iterator[Ray]:
     for end in (0, 1) if space.has_m0 else ():
         powers = _powers(FIRST, NEAREST_M0 if space.problem.mixes else NEAREST)
         yield Ray(f"m0 nears {end}", partial(_nearer, case, end, None), powers)
-        if space.has_path and (weight := round(_log(path.n * abs(path.m0 - end)))) < FIRST / 2:
-            yield Ray(f"m0 nears {end} and n grows", partial(_nearer, case, end, weight), powers)
+        distance = abs(path.m0 - end)
+        weight = round(_log(path.n * distance))
+        # Tiny steps can make a long path act as a short one, so a path of any length is followed to its nearer end.
+        if space.has_path and (weight < FIRST / 2 or 2 * distance <= 1):
+            yield Ray(f"m0 nears {end} and n grows", partial(_nearer, case, end, weight * (weight < FIRST / 2)), powers)
     for name, (low, high) in space.ends(case).items():
         ways = [(low, 1), (high, -1)]
         if (low is None or low < 0) and (high is None or high > 0):
@@ -92,7 +95,7 @@ def _diffusive(path: Path, factor: int) -> list[int]:
 
 
 def _nearer(case: Case, end: int, weight: int | None, power: int) -> Case:
-    """With a `weight`, log10 of n times m0's distance from the end, that product is kept, and n is 10^power."""
+    """With a `weight`, n times m0's distance from the end is kept, and that distance is 10^(weight - power)."""
     return with_m0(case, abs(end - Fraction(1, 10 ** (power - (weight or 0)))), weight is not None)
 
 
