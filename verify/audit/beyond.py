@@ -165,7 +165,7 @@ def _follow(evidence: Evidence, ray: Ray) -> None:
         last = power
         if levels_off([point.slack for point in points], clearly=True):
             return
-    if len(points) > 1 and not levels_off([point.slack for point in points], clearly=False):
+    if ray.squares and len(points) > 1 and not levels_off([point.slack for point in points], clearly=False):
         why = f"The slack still falls as {ray.way}, beyond the case shown, with no sign of a floor at or above 0."
         evidence.suspect(ray.at(last), why)
 

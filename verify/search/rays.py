@@ -21,6 +21,7 @@ class Ray(NamedTuple):
     way: str  # such as "n grows"
     at: Callable[[int], Case]  # the case at a power of ten
     powers: list[int]
+    squares: bool = True  # whether each point squares the last; if not, its slacks say nothing of a floor
 
 
 def _powers(first: int, last: int) -> list[int]:
@@ -36,11 +37,11 @@ def rays(space: Space, case: Case) -> Iterator[Ray]:
     for end in (0, 1) if space.has_m0 else ():
         powers = _powers(FIRST, NEAREST_M0 if space.problem.mixes else NEAREST)
         yield Ray(f"m0 nears {end}", partial(_nearer, case, end, None), powers)
-        distance = abs(path.m0 - end)
-        weight = round(_log(path.n * distance))
-        # Tiny steps can make a long path act as a short one, so a path of any length is followed to its nearer end.
-        if space.has_path and (weight < FIRST / 2 or 2 * distance <= 1):
-            yield Ray(f"m0 nears {end} and n grows", partial(_nearer, case, end, weight * (weight < FIRST / 2)), powers)
+        weight, way = round(_log(path.n * abs(path.m0 - end))), f"m0 nears {end} and n grows"
+        if space.has_path and weight < FIRST / 2:
+            yield Ray(way, partial(_nearer, case, end, weight), powers)
+        elif space.has_path and abs(path.m0 - end) <= 1 / 2:  # tiny steps can make a long path act as a short one
+            yield Ray(way, partial(_nearer, case, end, 0), powers, squares=False)
     for name, (low, high) in space.ends(case).items():
         ways = [(low, 1), (high, -1)]
         if (low is None or low < 0) and (high is None or high > 0):
