@@ -58,6 +58,8 @@ def _run() -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # the work makes many objects and few cycles
     bytes(2**24)  # once it has freed so large a block, glibc keeps its heap between NumPy's batches
+    # After Ctrl-C, joblib's helper process frees any lock that is left. It need not tell the user so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     from verify.cli.commands import app
 
     try:
